@@ -1,0 +1,34 @@
+/* Word counts, in the forms that the classifier and the store share. */
+#pragma once
+
+#include "base/report.h"
+
+/* How often one token was counted under each label. */
+typedef struct Tally {
+    uint32_t of[LABEL_COUNT];
+} Tally;
+
+typedef struct Count {
+    uint32_t hash;
+    Tally tally;
+} Count;
+
+/* Sums over a model's ledger. Like the counts, they follow from its rows and their weights. */
+typedef struct Totals {
+    int64_t messages[LABEL_COUNT];
+    int64_t weight[LABEL_COUNT]; /* the sum of the reports' weights */
+    int64_t mass[LABEL_COUNT];   /* the sum of the tallies */
+    int64_t vocabulary;          /* tokens whose tally is not zero */
+} Totals;
+
+/* How much of a ledger was added or removed since its last refit. */
+typedef struct Drift {
+    int64_t reports;
+    int64_t weight;
+} Drift;
+
+/* What a refit finds besides the weights. All zero before the first refit. */
+typedef struct Calibration {
+    double offset;
+    double slope;
+} Calibration;

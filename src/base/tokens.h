@@ -1,0 +1,29 @@
+/* What is left of a message once it has been read: the hashes of its distinct tokens. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+enum {
+    TOKENS_MAX = 32768, /* distinct tokens in one message */
+    TOKEN_PACKED_SIZE = sizeof(uint32_t) + sizeof(uint8_t),
+};
+
+/* The two arrays lie back to back, so `hashes` is also the packed form that the ledger keeps. */
+typedef struct Tokens {
+    size_t count;
+    uint8_t *occurrences; /* of each hash, from 1 to 255 */
+    uint32_t hashes[];    /* strictly ascending */
+} Tokens;
+
+/* Room for `count` tokens, which the caller fills in. Free it with g_free. */
+Tokens *tokens_new(size_t count);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, g_free)
+
+static inline size_t tokens_packed_size(const Tokens *tokens)
+{
+    return tokens->count * TOKEN_PACKED_SIZE;
+}
+
+/* A copy of the packed form, or NULL if the bytes break a rule of `Tokens`. */
+Tokens *tokens_unpack(const void *packed, size_t size);

@@ -1,0 +1,19 @@
+/* New weights as a pure function of a ledger, so that the order of training does not matter. */
+#pragma once
+
+#include "bayes/evidence.h"
+
+#include <stdbool.h>
+
+/* Whether enough has changed. Refitting only then keeps the mean cost of a report constant. */
+bool refit_is_due(Method method, const Totals *totals, const Drift *drift);
+
+/* Lends the tokens of `report` and the site's evidence on them (NULL without a site) until the next
+ * call. Returning false leaves the report out of this pass. */
+typedef bool (*RefitLoad)(void *context, const Report *report, const Tokens **tokens,
+                          const Evidence **site);
+
+/* Sets the weight of each of `reports`, which are in order of digest. Holds the model's counts in
+ * memory, but the tokens of only one report at a time. */
+Calibration refit_weights(Method method, Report *reports, size_t count, RefitLoad load,
+                          void *context);
