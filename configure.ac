@@ -25,7 +25,12 @@ AS_IF([test -z "$PKG_CONFIG"],
 
 dnl HAMSIFT_NEED(PREFIX, MODULE, DEBIAN-PACKAGE): one run names everything that is missing.
 missing=
-AC_DEFUN([HAMSIFT_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"])])
+AC_SUBST([ALL_CFLAGS])
+AC_SUBST([ALL_LIBS])
+AC_DEFUN([HAMSIFT_NEED],
+         [PKG_CHECK_MODULES([$1], [$2],
+                            [ALL_CFLAGS="$ALL_CFLAGS $$1_CFLAGS" ALL_LIBS="$ALL_LIBS $$1_LIBS"],
+                            [missing="$missing $3"])])
 HAMSIFT_NEED([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
 HAMSIFT_NEED([GMIME], [gmime-3.0], [libgmime-3.0-dev])
 HAMSIFT_NEED([ICU], [icu-uc icu-i18n], [libicu-dev])

@@ -1,0 +1,68 @@
+"""Fixtures for every test.
+
+Run some tests with `make check PYTEST_FLAGS='-k reload'`, or from the top folder with
+`HAMSIFT_BUILD=FOLDER /usr/bin/python3 -m pytest tests/FILE`; FOLDER is build/dev by default.
+"""
+
+import contextlib
+import itertools
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import unit  # noqa: E402
+from support.daemon import Daemon  # noqa: E402
+from support.needs import need  # noqa: E402
+from support.programs import IS_ROOT  # noqa: E402
+
+
+def pytest_configure():
+    os.umask(0o022)
+    os.environ.pop("HAMSIFT_SOCKET", None)
+    os.environ.setdefault("UBSAN_OPTIONS", "print_stacktrace=1")
+    # GLib's own allocator would hide faults from the sanitizers.
+    os.environ["G_SLICE"] = "always-malloc"
+
+
+def pytest_collect_file(file_path, parent):
+    if unit.is_unit_program(file_path):
+        return unit.UnitProgram.from_parent(parent, path=file_path)
+    return None
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("root"):
+        need(IS_ROOT, "needs root")
+
+
+@pytest.fixture
+def scratch():
+    """A folder that every user can enter, with a path short enough for a socket."""
+    with tempfile.TemporaryDirectory(prefix="hamsift-", dir="/tmp") as name:
+        os.chmod(name, 0o755)
+        yield Path(name)
+
+
+@pytest.fixture
+def new_daemon(scratch):
+    """Makes any number of Daemons, not yet started."""
+    numbers = itertools.count(1)
+    with contextlib.ExitStack() as daemons:
+        yield lambda: daemons.enter_context(
+            contextlib.closing(Daemon(scratch / f"daemon{next(numbers)}")))
+
+
+@pytest.fixture
+def daemon(new_daemon):
+    """A Daemon, not yet started."""
+    return new_daemon()
+
+
+@pytest.fixture
+def trained(daemon):
+    """A running Daemon whose site model knows mail.spam and mail.ham."""
+    return daemon.start().train("--site")
