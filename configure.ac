@@ -34,6 +34,7 @@ AC_DEFUN([HAMSIFT_NEED],
 HAMSIFT_NEED([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
 HAMSIFT_NEED([GMIME], [gmime-3.0], [libgmime-3.0-dev])
 HAMSIFT_NEED([ICU], [icu-uc icu-i18n], [libicu-dev])
+HAMSIFT_NEED([GUMBO], [gumbo], [libgumbo-dev])
 HAMSIFT_NEED([XXHASH], [libxxhash], [libxxhash-dev])
 HAMSIFT_NEED([JANSSON], [jansson >= 2.14], [libjansson-dev])
 HAMSIFT_NEED([SQLITE], [sqlite3 >= 3.37], [libsqlite3-dev])

@@ -1,0 +1,8 @@
+/* The choice of tokens for the header. */
+#pragma once
+
+#include "text/oddity.h"
+#include "text/token_set.h"
+
+/* `fields` is as in Kept. Raw 8-bit text that is not UTF-8 is read in `charset`. */
+Oddities header_tokens_add(TokenSet *set, Span fields, const char *charset);

@@ -1,0 +1,39 @@
+/* Collects the tokens of one message. One thread at a time. */
+#pragma once
+
+#include "base/tokens.h"
+#include "text/span.h"
+
+typedef struct TokenSet TokenSet;
+
+/* What a token's text starts with, such as "url:". It ends with a colon, which no word holds. */
+typedef struct Prefix {
+    const char *text;
+    uint64_t seed;
+} Prefix;
+
+#define NO_PREFIX ((Prefix){"", 0})
+
+/* `text` must outlive the result. */
+Prefix prefix_of(const char *text);
+
+/* For `spellings`, which may be NULL, see tokenize. */
+TokenSet *token_set_new(GHashTable *spellings);
+void token_set_free(TokenSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TokenSet, token_set_free)
+
+/* Returns the token's hash. */
+uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text);
+
+/* Adds the token for two that were added before, spelled as `prefix`, one, a space and the other.
+ */
+uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32_t second);
+
+/* How many tokens have been added, repeats included. */
+size_t token_set_size(const TokenSet *set);
+
+/* Takes back all but the first `size` additions. */
+void token_set_truncate(TokenSet *set, size_t size);
+
+/* Of more than TOKENS_MAX tokens, an even sample is kept. The set can only be freed afterwards. */
+Tokens *token_set_finish(TokenSet *set);
