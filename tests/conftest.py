@@ -16,8 +16,10 @@ pytest.register_assert_rewrite("support")
 
 from support import unit  # noqa: E402
 from support.daemon import Daemon  # noqa: E402
+from support.host import private_host  # noqa: E402
 from support.needs import need  # noqa: E402
 from support.programs import IS_ROOT  # noqa: E402
+from support.site import Site  # noqa: E402
 
 
 def pytest_configure():
@@ -66,3 +68,11 @@ def daemon(new_daemon):
 def trained(daemon):
     """A running Daemon whose site model knows mail.spam and mail.ham."""
     return daemon.start().train("--site")
+
+
+@pytest.fixture
+def site(scratch):
+    """A Site on a private host, with hamsift installed and nothing started yet."""
+    with private_host(scratch / "host"), Site(scratch) as started:
+        started.install_hamsift()
+        yield started

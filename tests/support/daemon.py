@@ -71,9 +71,11 @@ class Daemon(Background):
         if text or settings or not self.config.exists():
             self.configure(text, **settings)
         earlier = len(self.log)
-        self.spawn([*wrapper, BUILD / "hamsiftd", "-c", self.config],
-                   lambda: "ready" in self.log[earlier:], env=env)
+        self.spawn([*wrapper, *self.command()], lambda: "ready" in self.log[earlier:], env=env)
         return self
+
+    def command(self):
+        return [BUILD / "hamsiftd", "-c", self.config]
 
     def stop(self):
         status = self.terminate()
