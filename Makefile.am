@@ -11,7 +11,7 @@ pkglibexec_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =
 CLEANFILES =
-EXTRA_DIST = LICENSE .clang-format
+EXTRA_DIST = LICENSE .ci/run .clang-format .gitignore quickstart
 
 include src/base/local.mk
 include src/text/local.mk
@@ -25,5 +25,7 @@ include src/eval/local.mk
 include conf/local.mk
 include systemd/local.mk
 include man/local.mk
+include debian/local.mk
+include samples/local.mk
 include bench/local.mk
 include tests/local.mk

@@ -39,6 +39,7 @@ dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
 .PHONY: fuzz tidy
-EXTRA_DIST += setup.cfg .clang-tidy $(srcdir)/tests/*.py tests/support
+EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tests/fuzz \
+	tests/run-all tests/support
 
 # The C test programs, one line for each list.

@@ -39,6 +39,7 @@ class Daemon(Background):
     def __init__(self, folder):
         super().__init__(folder / "hamsiftd.log")
         self.folder = folder
+        self.hamsiftd, self.hamsift = BUILD / "hamsiftd", BUILD / "hamsift"
         self.config = folder / "hamsift.conf"
         self.database = folder / "state/hamsift.db"
         self.control_socket = folder / "state/control.sock"
@@ -75,7 +76,7 @@ class Daemon(Background):
         return self
 
     def command(self):
-        return [BUILD / "hamsiftd", "-c", self.config]
+        return [self.hamsiftd, "-c", self.config]
 
     def stop(self):
         status = self.terminate()
@@ -99,12 +100,12 @@ class Daemon(Background):
 
     def cli(self, *arguments, login=None, **options):
         """Runs hamsift, with the options and result of programs.run."""
-        program = BUILD / "hamsift"
+        program = self.hamsift
         if login is not None:
             # The build may lie below a folder that `login` cannot enter.
             program = self.folder / "hamsift"
             if not program.exists():
-                shutil.copy(BUILD / "hamsift", program)
+                shutil.copy(self.hamsift, program)
         return run(program, "-s", self.control_socket, *arguments, login=login, **options)
 
     def json(self, command, *arguments, **options):

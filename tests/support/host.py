@@ -96,12 +96,13 @@ def private_host(folder, with_servers=True):
         yield
 
 
-def write(path, text):
+def write(path, text, mode=0o644):
     """Replaces a file, or a link, and makes its folder."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     path.write_text(text)
+    path.chmod(mode)
 
 
 def add_users(*logins):

@@ -1,6 +1,7 @@
 """Tests that cannot run everywhere."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -12,3 +13,11 @@ def need(condition, reason):
     if os.environ.get("HAMSIFT_TEST_ALL"):
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
+
+
+def built_package(pattern):
+    """The tarball or Debian package that tests/run-all has made."""
+    folder = os.environ.get("HAMSIFT_PACKAGES")
+    found = folder and next(Path(folder).glob(pattern), None)
+    need(found, f"needs {pattern}, which ./quickstart test builds")
+    return found

@@ -77,6 +77,7 @@ class InstalledDaemon(Daemon):
 
     def __init__(self, folder):
         super().__init__(folder)
+        self.hamsiftd, self.hamsift = Path("/usr/sbin/hamsiftd"), Path("/usr/bin/hamsift")
         self.config = Path("/etc/hamsift/hamsift.conf")
         self.database = Path("/var/lib/hamsift/hamsift.db")
         self.control_socket = Path("/run/hamsift/control.sock")
@@ -89,7 +90,7 @@ class InstalledDaemon(Daemon):
 
     def command(self):
         return ["setpriv", "--reuid=hamsift", "--regid=hamsift", "--init-groups", "--no-new-privs",
-                "/usr/sbin/hamsiftd", "-c", self.config]
+                *super().command()]
 
 
 class Server(Background):
@@ -165,6 +166,9 @@ class Postfix(MailServer):
         return [path for queue in queues for path in (self.QUEUE / queue).rglob("*")
                 if path.is_file()]
 
+    def quarantined(self):
+        return self.queued("hold")
+
     def wait_until_idle(self):
         # Mail moves through the queues in this order, so none slips past one look.
         wait_for(lambda: not self.queued("maildrop", "incoming", "active"), "the queue to empty")
@@ -184,6 +188,7 @@ class Sendmail(MailServer):
     """Delivers mail for example.org at once, to a file for each recipient."""
 
     PROGRAM = "/usr/libexec/sendmail/sendmail"
+    QUEUE = Path("/var/spool/mqueue")
     CF = "/usr/share/sendmail/cf/"
     MC = """\
 include(`{cf}m4/cf.m4')
@@ -212,9 +217,8 @@ mkdir -p "/srv/$1/new" && cat >"/srv/$1/$$" && mv "/srv/$1/$$" "/srv/$1/new"
 
     def start(self):
         write("/etc/mail/service.switch", "hosts files\naliases files\n")
-        write("/etc/mail/deliver", self.DELIVER)
-        Path("/etc/mail/deliver").chmod(0o755)
-        Path("/var/spool/mqueue").mkdir(0o700)
+        write("/etc/mail/deliver", self.DELIVER, mode=0o755)
+        self.QUEUE.mkdir(0o700)
         source = self.MC.format(cf=self.CF, domain=DOMAIN, recipe=recipe("sendmail/hamsift.m4"))
         expanded = run("m4", f"-D_CF_DIR_={self.CF}", stdin=source.encode())
         write("/etc/mail/sendmail.cf", expanded.text)
@@ -223,9 +227,11 @@ mkdir -p "/srv/$1/new" && cat >"/srv/$1/$$" && mv "/srv/$1/$$" "/srv/$1/new"
         self.spawn([self.PROGRAM, "-bD"], lambda: listening(25))
         return self
 
-    @staticmethod
-    def delivered(user):
-        wait_for(lambda: not any(Path("/var/spool/mqueue").glob("[qt]f*")), "the queue to empty")
+    def quarantined(self):
+        return list(self.QUEUE.glob("hf*"))
+
+    def delivered(self, user):
+        wait_for(lambda: not any(self.QUEUE.glob("[qt]f*")), "the queue to empty")
         return read_maildir(Path("/srv", user))
 
 

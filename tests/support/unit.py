@@ -25,6 +25,7 @@ class UnitCase(pytest.Item):
     def __init__(self, *, program, **arguments):
         super().__init__(**arguments)
         self.program = program
+        self.add_marker("unit")
         if "concurrent" in self.name:
             self.add_marker("concurrent")
 
