@@ -10,6 +10,12 @@ typedef struct Span {
     size_t size;
 } Span;
 
+/* A string literal, for tables. */
+#define SPAN(literal)                                                                              \
+    {                                                                                              \
+        literal, sizeof(literal) - 1                                                               \
+    }
+
 /* g_ascii_tolower is a call into the library, which is too slow for every byte of mail. */
 static inline char ascii_lower(char c)
 {

@@ -8,7 +8,7 @@ struct TokenSet {
     uint32_t *hashes; /* in order of addition, with repeats */
     size_t size;
     size_t capacity;
-    GHashTable *spelled; /* also tokens that were taken back; NULL if nobody asked */
+    GHashTable *spelled; /* also of tokens past the limit; NULL if nobody asked */
     GHashTable *spellings;
 };
 
@@ -69,16 +69,6 @@ uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32
             set->spelled, GUINT_TO_POINTER(hash),
             g_strconcat(prefix.text, spelling_of(set, first), " ", spelling_of(set, second), NULL));
     return add_hash(set, hash);
-}
-
-size_t token_set_size(const TokenSet *set)
-{
-    return set->size;
-}
-
-void token_set_truncate(TokenSet *set, size_t size)
-{
-    set->size = MIN(size, set->size);
 }
 
 /* A radix sort: no choice of words can slow it down. */

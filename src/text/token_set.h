@@ -29,11 +29,5 @@ uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text);
  */
 uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32_t second);
 
-/* How many tokens have been added, repeats included. */
-size_t token_set_size(const TokenSet *set);
-
-/* Takes back all but the first `size` additions. */
-void token_set_truncate(TokenSet *set, size_t size);
-
 /* Of more than TOKENS_MAX tokens, an even sample is kept. The set can only be freed afterwards. */
 Tokens *token_set_finish(TokenSet *set);

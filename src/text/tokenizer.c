@@ -1,9 +1,9 @@
 #include "text/tokenizer.h"
 
+#include "text/body.h"
 #include "text/charset.h"
 #include "text/header_tokens.h"
 #include "text/kept.h"
-#include "text/part_text.h"
 #include "text/structure_tokens.h"
 #include "text/url_tokens.h"
 #include "text/word_tokens.h"
@@ -21,21 +21,21 @@ void tokenizer_init(void)
     charset_init();
 }
 
-static void read_text(Reading *reading, Span text)
+static void read_text(void *context, Span text)
 {
+    Reading *reading = context;
     reading->gtube |= memmem(text.bytes, text.size, GTUBE, strlen(GTUBE)) != NULL;
     reading->oddities |= word_tokens_add(reading->set, text);
     url_tokens_find(reading->set, text);
 }
 
-static void read_part(Reading *reading, const Part *part)
+static void read_html(void *context, const Html *html)
 {
-    reading->oddities |= structure_tokens_add_part(reading->set, part);
-    if (part->size == 0)
-        return;
-    g_auto(PartText) text = part_text_decode(part);
-    for (size_t i = 0; i < G_N_ELEMENTS(text.pieces); i++)
-        read_text(reading, text.pieces[i]);
+    Reading *reading = context;
+    for (Span tags = span_of_string(html->tags); tags.size > 0;)
+        structure_tokens_add_tag(reading->set, span_cut(&tags, '\0'));
+    for (Span links = span_of_string(html->links); links.size > 0;)
+        url_tokens_add(reading->set, span_cut(&links, '\0'));
 }
 
 static const char *first_charset(const Parts *parts)
@@ -53,8 +53,9 @@ Tokens *tokenize(Mail *mail, GHashTable *spellings, bool *gtube)
     Reading reading = {set, kept.oddities, false};
     reading.oddities |= header_tokens_add(set, kept.fields, first_charset(kept.parts));
     for (size_t i = 0; i < kept.parts->count; i++)
-        read_part(&reading, kept.parts->list[i]);
-    structure_tokens_add_oddities(set, reading.oddities);
+        reading.oddities |= structure_tokens_add_part(set, kept.parts->list[i]);
+    Oddities of_body = body_read(kept.parts, &(BodyVisitor){read_text, read_html, &reading});
+    structure_tokens_add_oddities(set, reading.oddities | of_body);
     if (gtube)
         *gtube = reading.gtube;
     return token_set_finish(set);

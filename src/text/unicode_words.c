@@ -37,7 +37,9 @@ struct UnicodeWords {
     Lookalikes lookalikes;
     Oddities oddities;
     Units seen;
-    Units folded;
+    Units normal;
+    Units folded; /* one word */
+    bool after_space;
     UBreakIterator *dictionary; /* opened when first needed */
 };
 
@@ -53,6 +55,7 @@ void unicode_words_free(UnicodeWords *words)
     if (words->dictionary)
         ubrk_close(words->dictionary);
     g_free(words->seen.at);
+    g_free(words->normal.at);
     g_free(words->folded.at);
     g_free(words);
 }
@@ -136,10 +139,11 @@ static void keep_visible(UnicodeWords *words, Span run)
     }
 }
 
-static void normalise(const Units *from, Units *to)
+static void normalise(const Units *from, bool fold, Units *to)
 {
     UErrorCode status = U_ZERO_ERROR;
-    const UNormalizer2 *normaliser = unorm2_getNFKCCasefoldInstance(&status);
+    const UNormalizer2 *normaliser =
+        fold ? unorm2_getNFKCCasefoldInstance(&status) : unorm2_getNFKCInstance(&status);
     int32_t size = from->size * 2 + 1;
     do {
         reserve(to, size);
@@ -182,16 +186,31 @@ static Class classify(UChar32 c)
     return u_getIntPropertyValue(c, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT ? UNSPACED : LETTER;
 }
 
-static void hand_over(UnicodeWords *words, WordKind kind, int32_t start, int32_t end)
+/* Empty if it does not fit LIMIT_WORD_BYTES. */
+static Span encode(const Units *units, char *buffer)
 {
-    char buffer[LIMIT_WORD_BYTES];
     int32_t size = 0;
     UErrorCode status = U_ZERO_ERROR;
-    u_strToUTF8(buffer, sizeof buffer, &size, words->folded.at + start, end - start, &status);
-    if (U_SUCCESS(status))
-        words->handler(words->context, &(Word){{buffer, (size_t)size}, kind, 0});
+    u_strToUTF8(buffer, LIMIT_WORD_BYTES, &size, units->at, units->size, &status);
+    return (Span){buffer, U_SUCCESS(status) ? (size_t)size : 0};
+}
+
+static void hand_over(UnicodeWords *words, WordKind kind, int32_t start, int32_t end)
+{
+    char buffers[2][LIMIT_WORD_BYTES];
+    Units units = {.at = words->normal.at + start, .size = end - start};
+    Span written = encode(&units, buffers[0]);
+    Word word = {written, written, kind, words->after_space};
+    if (kind == WORD_LETTERS && written.size > 0) {
+        normalise(&units, true, &words->folded);
+        tidy(&words->folded);
+        word.text = encode(&words->folded, buffers[1]);
+    }
+    if (word.text.size > 0)
+        words->handler(words->context, &word);
     else
         words->oddities |= ODD_WORD_SIZE;
+    words->after_space = false;
 }
 
 /* Thai, Lao, Khmer and Burmese have no spaces between words. */
@@ -202,7 +221,7 @@ static void split_by_dictionary(UnicodeWords *words, int32_t start, int32_t end)
         words->dictionary = ubrk_open(UBRK_WORD, "", NULL, 0, &status);
     if (U_FAILURE(status))
         return;
-    ubrk_setText(words->dictionary, words->folded.at + start, end - start, &status);
+    ubrk_setText(words->dictionary, words->normal.at + start, end - start, &status);
     for (int32_t from = 0, to; (to = ubrk_next(words->dictionary)) != UBRK_DONE; from = to)
         hand_over(words, WORD_LETTERS, start + from, start + to);
 }
@@ -222,11 +241,12 @@ static int32_t end_of_word(const Units *units, int32_t offset, Class class)
 
 static void split(UnicodeWords *words)
 {
-    for (int32_t end = 0; end < words->folded.size;) {
+    for (int32_t end = 0; end < words->normal.size;) {
         int32_t start = end;
-        Class class = classify(next_character(&words->folded, &end));
+        Class class = classify(next_character(&words->normal, &end));
         if (class == LETTER || class == UNSPACED)
-            end = end_of_word(&words->folded, end, class);
+            end = end_of_word(&words->normal, end, class);
+        words->after_space |= class == SPACE;
         if (class == LETTER)
             hand_over(words, WORD_LETTERS, start, end);
         else if (class == UNSPACED)
@@ -243,8 +263,8 @@ static void read_run(UnicodeWords *words, Span run)
     keep_visible(words, run);
     if (lookalikes_replace(&words->lookalikes, words->seen.at, words->seen.size))
         words->oddities |= ODD_LOOKALIKE;
-    normalise(&words->seen, &words->folded);
-    tidy(&words->folded);
+    normalise(&words->seen, false, &words->normal);
+    tidy(&words->normal);
     split(words);
 }
 
@@ -274,8 +294,9 @@ static const char *read_reversed(UnicodeWords *words, Span run, size_t offset)
     return after;
 }
 
-const char *unicode_words_read(UnicodeWords *words, Span run, Oddities *oddities)
+const char *unicode_words_read(UnicodeWords *words, Span run, bool *after_space)
 {
+    words->after_space = *after_space;
     const char *after = run.bytes;
     while (after < span_end(run)) {
         Span rest = span_between(after, span_end(run));
@@ -287,6 +308,11 @@ const char *unicode_words_read(UnicodeWords *words, Span run, Oddities *oddities
             after = span_end(run);
         }
     }
-    *oddities |= words->oddities;
+    *after_space = words->after_space;
     return after;
+}
+
+Oddities unicode_words_oddities(const UnicodeWords *words)
+{
+    return words->oddities;
 }

@@ -16,16 +16,11 @@ static const char *end_of_run(const char *at, const char *end)
     return at;
 }
 
-/* Reads the ASCII letters and digits at `at` into `word`, and returns where they end. */
-static const char *read_ascii(const char *at, const char *end, char *buffer, Word *word)
+/* Folds the ASCII letters and digits at `at` into `buffer`, and returns where they end. */
+static const char *read_ascii(const char *at, const char *end, char *buffer)
 {
-    size_t size = 0;
-    unsigned capitals = 0;
-    for (; at < end && g_ascii_isalnum(*at); at++) {
-        capitals += g_ascii_isupper(*at);
+    for (size_t size = 0; at < end && g_ascii_isalnum(*at); at++)
         buffer[size++ % LIMIT_WORD_BYTES] = (char)(*at | 0x20); /* digits have that bit */
-    }
-    *word = (Word){{buffer, size}, WORD_LETTERS, capitals};
     return at;
 }
 
@@ -35,24 +30,30 @@ Oddities words_find(Span text, WordHandler *handler, void *context)
     Oddities oddities = 0;
     char buffer[LIMIT_WORD_BYTES];
     const char *end = span_end(text);
+    bool after_space = true;
     for (const char *at = text.bytes; at < end;) {
         if (g_ascii_isspace(*at)) {
+            after_space = true;
             at++;
             continue;
         }
-        const char *start = at;
-        Word word;
-        at = read_ascii(at, end, buffer, &word);
+        Span written = span_between(at, read_ascii(at, end, buffer));
+        at = span_end(written);
         if (at < end && needs_unicode(*at)) {
             unicode = unicode ? unicode : unicode_words_new(text, handler, context);
-            at = unicode_words_read(unicode, span_between(start, end_of_run(at, end)), &oddities);
-        } else if (at == start) {
-            handler(context, &(Word){{at++, 1}, WORD_SYMBOL, 0});
-        } else if (word.text.size <= LIMIT_WORD_BYTES) {
-            handler(context, &word);
+            Span run = span_between(written.bytes, end_of_run(at, end));
+            at = unicode_words_read(unicode, run, &after_space);
+            continue;
+        }
+        if (written.size == 0) {
+            Span symbol = {at++, 1};
+            handler(context, &(Word){symbol, symbol, WORD_SYMBOL, after_space});
+        } else if (written.size <= LIMIT_WORD_BYTES) {
+            handler(context, &(Word){{buffer, written.size}, written, WORD_LETTERS, after_space});
         } else {
             oddities |= ODD_WORD_SIZE;
         }
+        after_space = false;
     }
-    return oddities;
+    return oddities | (unicode ? unicode_words_oddities(unicode) : 0);
 }

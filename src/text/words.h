@@ -11,9 +11,10 @@ typedef enum WordKind {
 } WordKind;
 
 typedef struct Word {
-    Span text; /* normalised (NFKC) and case-folded UTF-8, at most LIMIT_WORD_BYTES long */
+    Span text;    /* normalised (NFKC) and case-folded UTF-8, at most LIMIT_WORD_BYTES long */
+    Span written; /* the same before case folding */
     WordKind kind;
-    unsigned capitals; /* how many letters were in upper case; counted in ASCII words only */
+    bool after_space; /* or first */
 } Word;
 
 typedef void WordHandler(void *context, const Word *word);

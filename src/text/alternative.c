@@ -1,0 +1,51 @@
+#include "text/alternative.h"
+
+#include "text/words.h"
+
+#include <xxhash.h>
+
+enum { FILTER_BITS = 1 << 17, NOTICE_WORDS = 24 };
+
+typedef struct Comparison {
+    size_t shared;
+    size_t missing;
+    guint8 shown[FILTER_BITS / 8];
+} Comparison;
+
+static size_t bit_of(const Word *word)
+{
+    return XXH3_64bits(word->text.bytes, word->text.size) % FILTER_BITS;
+}
+
+static void note_shown(void *context, const Word *word)
+{
+    Comparison *comparison = context;
+    size_t bit = bit_of(word);
+    comparison->shown[bit / 8] |= 1U << bit % 8;
+}
+
+static void look_up(void *context, const Word *word)
+{
+    Comparison *comparison = context;
+    if (word->kind == WORD_SYMBOL)
+        return;
+    size_t bit = bit_of(word);
+    bool shown = comparison->shown[bit / 8] >> bit % 8 & 1;
+    comparison->shared += shown;
+    comparison->missing += !shown;
+}
+
+bool alternative_differs(Span plain, Span shown)
+{
+    Comparison comparison = {0};
+    words_find(shown, note_shown, &comparison);
+    while (plain.size > 0) { /* plain text spells out the links that HTML holds in its tags */
+        const char *link = memmem(plain.bytes, plain.size, "://", 3);
+        Span text = link ? span_between(plain.bytes, link) : plain;
+        words_find(text, look_up, &comparison);
+        plain = span_skip(plain, text.size);
+        while (plain.size > 0 && g_ascii_isgraph(plain.bytes[0]))
+            plain = span_skip(plain, 1);
+    }
+    return comparison.missing > NOTICE_WORDS && comparison.missing > comparison.shared;
+}
