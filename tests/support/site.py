@@ -206,7 +206,7 @@ FEATURE(`nocanonify')
 FEATURE(`accept_unresolvable_domains')
 LOCAL_DOMAIN(`{domain}')
 DAEMON_OPTIONS(`Addr=127.0.0.1')
-{recipe}
+include(`{recipe}')
 MAILER(`local')
 MAILER(`smtp')
 """
@@ -219,7 +219,8 @@ mkdir -p "/srv/$1/new" && cat >"/srv/$1/$$" && mv "/srv/$1/$$" "/srv/$1/new"
         write("/etc/mail/service.switch", "hosts files\naliases files\n")
         write("/etc/mail/deliver", self.DELIVER, mode=0o755)
         self.QUEUE.mkdir(0o700)
-        source = self.MC.format(cf=self.CF, domain=DOMAIN, recipe=recipe("sendmail/hamsift.m4"))
+        write("/etc/mail/hamsift.m4", recipe("sendmail/hamsift.m4"))
+        source = self.MC.format(cf=self.CF, domain=DOMAIN, recipe="/etc/mail/hamsift.m4")
         expanded = run("m4", f"-D_CF_DIR_={self.CF}", stdin=source.encode())
         write("/etc/mail/sendmail.cf", expanded.text)
         write("/etc/mail/aliases", "")
