@@ -43,3 +43,4 @@ EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tes
 	tests/run-all tests/support
 
 # The C test programs, one line for each list.
+include tests/unit/text.mk

@@ -3,5 +3,10 @@
 
 #include "text/span.h"
 
-/* Whether most of the words in `plain`, and more than a short notice has, are not in `shown`. */
-bool alternative_differs(Span plain, Span shown);
+/* The words of the text that is shown. Free it with g_free. */
+typedef struct ShownWords ShownWords;
+
+ShownWords *alternative_note_shown(Span shown);
+
+/* Whether most of the words in `plain`, and more than a short notice has, are not shown. */
+bool alternative_differs(Span plain, const ShownWords *shown);

@@ -6,32 +6,28 @@
 typedef struct Body {
     const BodyVisitor *visitor;
     Oddities oddities;
-    unsigned alternative; /* that `shown` belongs to */
-    Html shown;
+    unsigned alternative; /* that `shown` belongs to, or 0 */
+    ShownWords *shown;
 } Body;
-
-static void forget_shown(Body *body)
-{
-    if (body->shown.text)
-        html_clear(&body->shown);
-    body->shown = (Html){0};
-}
 
 static void read_html(Body *body, const Part *part, const PartText *text)
 {
-    forget_shown(body);
-    body->shown = html_read(text->pieces[0], text->pieces[1]);
-    body->alternative = part->alternative;
-    body->oddities |= body->shown.oddities;
-    body->visitor->text(body->visitor->context, span_of_string(body->shown.text));
-    body->visitor->html(body->visitor->context, &body->shown);
+    g_auto(Html) html = html_read(text->pieces[0], text->pieces[1]);
+    body->oddities |= html.oddities;
+    body->visitor->text(body->visitor->context, span_of_string(html.text));
+    body->visitor->html(body->visitor->context, &html);
+    if (part->alternative != 0 && part->alternative != body->alternative) {
+        g_free(body->shown);
+        body->shown = alternative_note_shown(span_of_string(html.text));
+        body->alternative = part->alternative;
+    }
 }
 
 static void read_plain(Body *body, const Part *part, const PartText *text)
 {
     bool replaced = part->alternative != 0 && part->alternative == body->alternative;
     for (size_t i = 0; i < G_N_ELEMENTS(text->pieces) && text->pieces[i].size > 0; i++) {
-        if (replaced && alternative_differs(text->pieces[i], span_of_string(body->shown.text)))
+        if (replaced && alternative_differs(text->pieces[i], body->shown))
             body->oddities |= ODD_ALTERNATIVE;
         else
             body->visitor->text(body->visitor->context, text->pieces[i]);
@@ -52,6 +48,6 @@ Oddities body_read(const Parts *parts, const BodyVisitor *visitor)
         else
             read_plain(&body, part, &text);
     }
-    forget_shown(&body);
+    g_free(body.shown);
     return body.oddities;
 }

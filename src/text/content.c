@@ -143,7 +143,7 @@ static ContentKind kind_by_name(const char *filename, ContentKind otherwise)
     if (!filename[0])
         return otherwise;
     g_autoptr(GString) decoded = g_string_new(NULL);
-    encoded_words_decode(span_of(filename), "utf-8", decoded);
+    encoded_words_decode(span_of(filename), NULL, decoded);
     Span name = span_trim(span_of_string(decoded));
     if (span_ends(name, ".eml"))
         return CONTENT_MESSAGE;

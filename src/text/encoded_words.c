@@ -15,6 +15,7 @@ typedef struct EncodedWord {
 typedef struct Run {
     char charset[LIMIT_LABEL_BYTES];
     GString *bytes;
+    bool convert;
 } Run;
 
 static void append_text(GString *out, const char *charset, Span bytes)
@@ -27,7 +28,7 @@ static void append_text(GString *out, const char *charset, Span bytes)
 
 static void append_raw(GString *out, const char *charset, Span bytes)
 {
-    if (g_utf8_validate_len(bytes.bytes, bytes.size, NULL))
+    if (!charset || g_utf8_validate_len(bytes.bytes, bytes.size, NULL))
         span_append(out, bytes);
     else
         append_text(out, charset_is_wide(charset, span_of("")) ? "" : charset, bytes);
@@ -35,7 +36,10 @@ static void append_raw(GString *out, const char *charset, Span bytes)
 
 static void end_run(Run *run, GString *out)
 {
-    append_text(out, run->charset, span_of_string(run->bytes));
+    if (run->convert)
+        append_text(out, run->charset, span_of_string(run->bytes));
+    else
+        span_append(out, span_of_string(run->bytes));
     g_string_truncate(run->bytes, 0);
 }
 
@@ -74,7 +78,7 @@ static void extend_run(Run *run, const EncodedWord *word)
 void encoded_words_decode(Span value, const char *charset, GString *out)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    Run run = {.bytes = bytes};
+    Run run = {.bytes = bytes, .convert = charset != NULL};
     Span raw = span_first(value, 0);
     while (value.size > 0) {
         value = span_skip(value, span_find(value, "=?"));

@@ -8,8 +8,9 @@ typedef struct Twins {
     const UChar *latin;
 } Twins;
 
-static const Twins cyrillic = {u"аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХУІЈЅԚԜӀ",
-                               u"aeopcyxijsdhqwlABEKMHOPCTXYIJSQWI"};
+/* Latin letters stand in for these too. */
+static const Twins cyrillic = {u"аеорсухіАВЕКМНОРСТХУІ", u"aeopcyxiABEKMHOPCTXYI"};
+static const Twins rare_cyrillic = {u"јѕԁһԛԝӏЈЅԚԜӀ", u"jsdhqwlJSQWI"};
 static const Twins greek = {u"οϲϳΑΒΕΖΗΙΚΜΝΟΡΤΥΧϹ", u"ocjABEZHIKMNOPTYXC"};
 /* These pass for Latin only among Latin letters. */
 static const Twins similar = {u"вгикмнптшьѵүҮёїαγεηικνρτυχωօսոհզց",
@@ -35,7 +36,7 @@ static UChar translate(UChar c, const UChar *from, const UChar *to)
 
 static UChar identical_latin(UChar c)
 {
-    const Twins *const tables[] = {&cyrillic, &greek, &phonetic};
+    const Twins *const tables[] = {&cyrillic, &rare_cyrillic, &greek, &phonetic};
     UChar latin = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(tables) && !latin; i++)
         latin = translate(c, tables[i]->foreign, tables[i]->latin);
@@ -49,7 +50,7 @@ static bool is_cyrillic(UChar32 c)
 
 static bool is_foreign(UChar32 c)
 {
-    return (c >= 0x370 && c < 0x590) || c == u'ɑ' || c == u'ɡ' ||
+    return (c >= 0x370 && c < 0x590) ||
            (c >= 0x250 && c < 0x2b0 && u_strchr(phonetic.foreign, (UChar)c)) ||
            (c >= 0x1d00 && c < 0x1d23) || c == u'ꜰ' || c == u'ꜱ';
 }
@@ -124,7 +125,7 @@ static bool replace_in_word(Lookalikes *lookalikes, UChar *word, int32_t size)
     for (int32_t i = 0; i < size; i++)
         has_small_capital |= word[i] >= 0x1d00 && is_foreign(word[i]);
     bool plainly_latin = census.latin > census.foreign || has_small_capital ||
-                         (census.latin > 1 && !may_be_cyrillic);
+                         (census.latin > census.similar && !may_be_cyrillic);
     if (may_be_latin && (plainly_latin || text_is_latin(lookalikes)))
         make_latin(word, size);
     else if (may_be_cyrillic)

@@ -87,9 +87,8 @@ static void skip_comment(MarkupScanner *scanner)
             return;
         }
     }
-    bool tag_follows = span_index(scanner->rest, '>') < scanner->rest.size;
-    if (tag_follows)
-        span_cut(&scanner->rest, '>');
+    size_t next_tag = span_index(scanner->rest, '<');
+    scanner->rest = span_skip(scanner->rest, next_tag < scanner->rest.size ? next_tag : 2);
 }
 
 static bool starts_with_letter(Span text)
@@ -112,7 +111,7 @@ bool markup_next(MarkupScanner *scanner, Markup *markup)
         markup->kind = MARKUP_END;
         *rest = span_skip(after, 1);
         take_tag(rest, markup);
-    } else if (opens && span_starts(after, "!--") && !scanner->no_comment_end) {
+    } else if (opens && span_starts(after, "!--")) {
         markup->kind = MARKUP_COMMENT;
         *rest = span_skip(after, 1);
         skip_comment(scanner);

@@ -88,10 +88,14 @@ static size_t worth(const Part *part)
 
 static void drop_least(Parts *parts)
 {
-    size_t least = LIMIT_PARTS / 3;
-    for (size_t i = least + 1; i <= LIMIT_PARTS - LIMIT_PARTS / 3; i++)
-        if (worth(parts->list[i]) <= worth(parts->list[least]))
+    size_t least = 0;
+    size_t least_worth = SIZE_MAX;
+    for (size_t i = LIMIT_PARTS - LIMIT_PARTS / 3; i >= LIMIT_PARTS / 3 && least_worth > 0; i--) {
+        if (worth(parts->list[i]) < least_worth) {
             least = i;
+            least_worth = worth(parts->list[i]);
+        }
+    }
     parts->text_size -= parts->list[least]->size;
     free_part(parts->list[least]);
     parts->count--;

@@ -1,0 +1,138 @@
+/* HTML gives the words that its reader sees, and no others. */
+#include "text_support.h"
+
+static const TextCase markup[] = {
+    {"blocks-break", SPAN("<p>ripe</p>red<br>plums<table><tr><td>a<td>b</table>"),
+     "ripe red plums a b -trick:split-word"},
+    {"inline-joins", SPAN("p<b>l</b><x-y>u</x-y></div>m<td>s"), "plums trick:split-word"},
+    {"comments", SPAN("p<!-- <p>a > b -->l<!x>u<?y?>m<!-->s"), "plums -b trick:split-word"},
+    {"unclosed-comment", SPAN("figs<!-- pears <p>plums<!-- <p>dates"), "figs plums dates"},
+    {"unclosed-comment-without-tag", SPAN("figs <!-- plums"), "figs plums"},
+    {"unclosed-quote", SPAN("<a href=\"x>plums"), "plums"},
+    {"unclosed-title", SPAN("<title>figs<p>plums"), "plums"},
+    {"bracket-in-attribute", SPAN("<a title=\"a > pears\">plums</a>"), "plums -pears"},
+    {"lone-bracket", SPAN("1 < 2 plums <3"), "plums 2 3"},
+    {"after-the-end", SPAN("<html><body>figs</body></html><p>plums"), "figs plums"},
+    {"leading-end-tag", SPAN("</div></html>plums"), "plums"},
+    {"nul", SPAN("<p>figs</p>\000<p>plums"), "figs plums"},
+    {"invalid-utf-8", SPAN("<p>\377<p>cr\303\250me"), "crème"},
+    {"contradicting-meta", SPAN("<meta charset=koi8-r>crème"), "crème"},
+    {"not-text", SPAN("<title>a</title><style>b{}</style><script>c<d</SCRIPT >plums"),
+     "plums -a -b -c"},
+    {"names", SPAN("cr&egrave;me &fjlig;ord &Zscr;oo a&nbsp;b pl&ZeroWidthSpace;ums"),
+     "crème fjord zoo b plums"},
+    {"names-without-semicolon", SPAN("caf&eacute &eacutetude &nonesuch;"), "café étude nonesuch"},
+    {"numbers", SPAN("&#112;&#x6C;&#0000117ms c&#156;ur &#99999999999;x"),
+     "plums cœur x trick:escaped-letter"},
+    {"links", SPAN("<a href=\"http://sh&#111;p.example.org/\"><img src=//img.example.net/a>"),
+     "*:shop.example.org *:img.example.net"},
+};
+
+static const TextCase hidden[] = {
+    {"display", SPAN("pl<span style=\"DISPLAY : None\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"important", SPAN("pl<span style=\"display:none!important;display:inline\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"disguised-css", SPAN("pl<span style=\"dis\\70 lay:/**/n&#111;ne\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"visibility", SPAN("pl<span style=\"visibility:hidden\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"opacity", SPAN("pl<span style=\"opacity:.0\">qq</span>ums"), "plums -qq trick:hidden-text"},
+    {"no-height", SPAN("pl<span style=\"max-height:0;overflow:hidden\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"off-screen", SPAN("pl<span style=\"position:absolute;left:-9999px\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"indent", SPAN("pl<span style=\"text-indent:-100em\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"clip", SPAN("pl<span style=\"clip:rect(0,0,0,0)\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"attribute", SPAN("pl<span hidden>qq</span>ums"), "plums -qq trick:hidden-text"},
+    {"font-size", SPAN("pl<span style=\"font-size:0\">qq</span>ums"), "plums -qq trick:tiny-text"},
+    {"one-pixel", SPAN("pl<span style=\"font:bold 1px/2 serif\">qq</span>ums"),
+     "plums -qq trick:tiny-text"},
+    {"font-tag", SPAN("pl<font size=0>qq</font>ums"), "plums -qq trick:tiny-text"},
+    {"white", SPAN("pl<span style=\"color:#FFF\">qq</span>ums"), "plums -qq trick:same-colour"},
+    {"near-white", SPAN("pl<span style=\"color:rgb(250, 252, 255)\">qq</span>ums"),
+     "plums -qq trick:same-colour"},
+    {"clear", SPAN("pl<span style=\"color:rgba(0,0,0,0)\">qq</span>ums"),
+     "plums -qq trick:same-colour"},
+    {"on-a-cell",
+     SPAN("<table bgcolor=000080><td style=color:red>pl<span style=color:navy>qq</span>ums"),
+     "plums -qq trick:same-colour"},
+    {"class",
+     SPAN("<style>/* c */ i, .q { display: none }</style>pl<span class=\"a Q\">qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"id",
+     SPAN(
+         "<style>@media print{b{color:red}} span#q{display:none}</style>pl<span id=q>qq</span>ums"),
+     "plums -qq trick:hidden-text"},
+    {"rule-comes-last", SPAN("pl<span class=q>qq</span>ums<style>.q{display:none}</style>"),
+     "plums -qq trick:hidden-text"},
+    {"nested", SPAN("pl<div hidden><div>qq</div><br>zz</div>ums"), "plums -qq -zz"},
+    {"across-blocks", SPAN("<p>plums<font color=white><p>qq"), "plums -qq"},
+    {"link", SPAN("<div hidden><a href=http://example.org/>qq</a></div>"), "-*:example.org"},
+};
+
+static const TextCase visible[] = {
+    {"size-restored", SPAN("<div style=font-size:0> <p style=font-size:14px>plums</p>&nbsp;</div>"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"visibility-restored", SPAN("<p style=visibility:hidden><b style=visibility:visible>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"later-declaration", SPAN("<p style=\"display:none;display:block\">plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"inline-over-class",
+     SPAN("<style>.q{display:none}</style><p class=q style=display:block>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"later-rule", SPAN("<style>.b{display:none}.a{display:block}</style><p class=\"a b\">plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"other-medium", SPAN("<style>@media print{.q{display:none}}</style><p class=q>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"shown-on-phones",
+     SPAN("<style>.q{display:none}@media (max-width:9px){.q{display:block}}</style><p "
+          "class=q>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"other-context", SPAN("<style>.menu p{display:none}</style><p>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"white-on-colour", SPAN("<body bgcolor=black text=white>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"white-on-image", SPAN("<p style=\"background:url(a.png);color:white\">plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"white-on-a-rule",
+     SPAN("<style>div .q{background:red}</style><div><p class=q style=color:#fff>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"link-colour", SPAN("<font color=white><a href=x>plums</a>"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"overflowing", SPAN("<p style=height:0>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"paragraph-ends", SPAN("<p hidden><p>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"item-ends", SPAN("<ul><li hidden><li>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"cell-ends", SPAN("<table><td><b hidden><td>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"parent-ends", SPAN("<b><span hidden></b>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"void-element", SPAN("<img hidden>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"outside-any-cell", SPAN("<table hidden>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"cell-without-table", SPAN("<td hidden>plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+    {"other-attribute", SPAN("<p aria-hidden=true title=\"style=display:none\">plums"),
+     "plums -trick:hidden-text -trick:tiny-text -trick:same-colour"},
+};
+
+static const TextCase unlabelled[] = {
+    {"meta", SPAN("<meta charset=\"koi8-r\">\363\313\311\304\313\301"), "скидка"},
+};
+
+int main(int argc, char **argv)
+{
+    text_test_init(&argc, &argv);
+    add_cases("markup", "Content-Type: text/html; charset=utf-8\n\n", markup, G_N_ELEMENTS(markup));
+    add_cases("hidden", "Content-Type: text/html; charset=utf-8\n\n", hidden, G_N_ELEMENTS(hidden));
+    add_cases("visible", "Content-Type: text/html; charset=utf-8\n\n", visible,
+              G_N_ELEMENTS(visible));
+    add_cases("unlabelled", "Content-Type: text/html\n\n", unlabelled, G_N_ELEMENTS(unlabelled));
+    return g_test_run();
+}

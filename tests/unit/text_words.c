@@ -1,0 +1,50 @@
+/* Words are found in any script and under any disguise. */
+#include "text_support.h"
+
+static const TextCase scripts[] = {
+    {"ascii", SPAN("RIPE plums,well-kept_fruit (42)"), "ripe plums well kept fruit 42"},
+    {"case-folding", SPAN("STRAßE ÉTÉ ΟΔΟΣ İstanbul"), "strasse été οδοσ istanbul"},
+    {"composition", SPAN("cafe\u0301 ﬁgs ＰＬＵＭＳ"), "café figs plums"},
+    {"punctuation", SPAN("«plums»—figs\u00a0pears… l’école Brand™"),
+     "plums figs pears école brand"},
+    {"chinese", SPAN("免费发货abc，今天"), "免 免费 费发 发货 abc 今天 -货今"},
+    {"japanese", SPAN("無料のｾｰﾙ ｶﾞｽ"), "無料 料の セー ール ガス"},
+    {"korean", SPAN("무료배송"), "무료 배송"},
+    {"thai", SPAN("โปรโมชั่นสำหรับคุณ"), "สำหรับ คุณ"},
+    {"hindi", SPAN("मुफ्त उपहार"), "मुफ्त उपहार"},
+    {"persian", SPAN("می\u200cخواهم"), "میخواهم -trick:invisible-character"},
+    {"russian", SPAN("Оса и сор у окна: Windows хорош"), "оса сор окна хорош -trick:look-alike"},
+    {"russian-in-english", SPAN("We all flew to Москва and saw сор there"),
+     "москва сор -trick:look-alike"},
+    {"greek", SPAN("ΚΑΙ το νερό, 5 μm"), "και το νερό μm -trick:look-alike"},
+    {"emoji", SPAN("plums❤\ufe0ffigs"), "plums figs -trick:invisible-character"},
+    {"link", SPAN("see HTTP://Shop.Example.org/a or www.example.net."),
+     "*:shop.example.org *:example.net"},
+};
+
+static const TextCase disguises[] = {
+    {"zero-width", SPAN("p\u200bl\u200du\u2060m\ufeffs"), "plums trick:invisible-character"},
+    {"soft-hyphen", SPAN("pl\u00adums"), "plums trick:invisible-character"},
+    {"fillers-and-tags", SPAN("p\u034fl\u3164u\U000e0041m\001s"),
+     "plums trick:invisible-character"},
+    {"struck-through", SPAN("p\u0336l\u0336u\u0336m\u0336"), "plum"},
+    {"mathematical", SPAN("𝐩𝐥𝐮𝐦 ⓕⓘⓖ 🅿🅴🅰"), "plum fig pea trick:styled-letters"},
+    {"cyrillic-in-latin", SPAN("реаrs ВАNК саsh"), "pears bank cash trick:look-alike"},
+    {"cyrillic-in-latin-among-russian", SPAN("Ваш счёт в Pаypаl"), "paypal ваш trick:look-alike"},
+    {"greek-in-latin", SPAN("bοnus ΜΟΝEY νiοlin"), "bonus money violin trick:look-alike"},
+    {"all-cyrillic-in-english", SPAN("you must рау today"), "pay trick:look-alike"},
+    {"latin-in-russian", SPAN("Большая cкидкa, cop"), "скидка большая trick:look-alike"},
+    {"small-capitals", SPAN("ᴘʟᴜᴍs"), "plums trick:look-alike"},
+    {"reversed", SPAN("ripe \342\200\256sgif der\342\200\254 and p\342\200\256mul\342\200\254s"),
+     "red figs plums trick:reversed-text"},
+};
+
+int main(int argc, char **argv)
+{
+    text_test_init(&argc, &argv);
+    add_cases("scripts", "Content-Type: text/plain; charset=utf-8\n\n", scripts,
+              G_N_ELEMENTS(scripts));
+    add_cases("disguises", "Content-Type: text/plain; charset=utf-8\n\n", disguises,
+              G_N_ELEMENTS(disguises));
+    return g_test_run();
+}
