@@ -3,10 +3,17 @@
 
 #include "base/report.h"
 
+#include <stdbool.h>
+
 /* How often one token was counted under each label. */
 typedef struct Tally {
     uint32_t of[LABEL_COUNT];
 } Tally;
+
+static inline bool tally_is_zero(Tally tally)
+{
+    return tally.of[LABEL_HAM] == 0 && tally.of[LABEL_SPAM] == 0;
+}
 
 typedef struct Count {
     uint32_t hash;

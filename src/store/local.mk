@@ -1,0 +1,12 @@
+noinst_LIBRARIES += libstore.a
+libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
+libstore_a_SOURCES = \
+	src/store/db.c src/store/db.h \
+	src/store/ledger.c src/store/ledger.h \
+	src/store/model_row.c src/store/model_row.h \
+	src/store/page.c src/store/page.h \
+	src/store/pages.c src/store/pages.h \
+	src/store/schema.c src/store/schema.h \
+	src/store/sql.h \
+	src/store/statements.h \
+	src/store/store.c src/store/store.h

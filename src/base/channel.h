@@ -1,0 +1,41 @@
+/* One end of a control connection: lines of JSON and runs of bytes, buffered, under a deadline.
+ * One thread at a time. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef struct Channel Channel;
+
+/* Takes the socket. A client's channel takes in replies while it waits to send, so that the two
+ * ends cannot block each other. */
+Channel *channel_new(int fd, bool is_client);
+void channel_free(Channel *channel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
+
+/* A connected unix socket, or -1 with errno set. */
+int channel_dial(const char *path);
+
+/* Calls that would wait for longer than this from now on fail with EX_TEMPFAIL. None at first. */
+void channel_set_timeout(Channel *channel, int seconds);
+
+/* Whether input, or its end, has come or comes within `milliseconds`. */
+bool channel_await_input(Channel *channel, int milliseconds);
+
+/* Whether a whole line has already been taken in. */
+bool channel_has_line(const Channel *channel);
+
+/* The object on the next line. Fails with EX_PROTOCOL on a line that is longer than `max` or holds
+ * anything else, and with EX_UNAVAILABLE at the end of the input. */
+json_t *channel_read_object(Channel *channel, size_t max, GError **error);
+
+/* From 1 to `max` bytes, which last until the next call; or NULL. */
+const char *channel_read_bytes(Channel *channel, size_t max, size_t *size, GError **error);
+
+/* These buffer, and send only when much has gathered. */
+bool channel_write_object(Channel *channel, const json_t *object, GError **error);
+bool channel_write_bytes(Channel *channel, const char *bytes, size_t size, GError **error);
+bool channel_flush(Channel *channel, GError **error);

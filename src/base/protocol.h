@@ -1,0 +1,17 @@
+/* What both ends of the control socket agree on. docs/protocol.md describes the whole. */
+#pragma once
+
+#define CONTROL_SOCKET_DEFAULT "/run/hamsift/control.sock"
+
+enum {
+    PROTOCOL_VERSION = 1,
+    PROTOCOL_REQUEST_MAX = 4096,              /* bytes in a request's line */
+    PROTOCOL_REPLY_MAX = 16 * 1024 * 1024,    /* bytes in a reply's line */
+    PROTOCOL_MESSAGE_MAX = 256 * 1024 * 1024, /* bytes after a request's line */
+    PROTOCOL_RECORD_MAX = 512 * 1024,         /* bytes in one line of an export */
+    PROTOCOL_TIMEOUT_SECONDS = 30,            /* for a request to arrive, or a reply to be taken */
+};
+
+/* The first line of an export is {"format": EXPORT_FORMAT, "version": EXPORT_VERSION}. */
+#define EXPORT_FORMAT "hamsift-ledger"
+enum { EXPORT_VERSION = 1 };

@@ -1,0 +1,21 @@
+/* A transaction, lent by store.h. One thread at a time.
+ *
+ * Its first failure sticks: later calls do nothing and find nothing, and ending the transaction
+ * rolls it back and gives that error. So the functions that take a `Db` take no `GError`. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Db Db;
+
+bool db_has_failed(const Db *db);
+
+/* Fails the transaction for a cause outside it. Takes `error`. */
+void db_abort(Db *db, GError *error);
+
+/* Adds a line to `problems` for each fault that SQLite finds in the file. */
+void db_check_integrity(Db *db, GPtrArray *problems);
+
+/* Writes a consistent copy of the database into the empty file `path`. */
+void db_copy(Db *db, const char *path);

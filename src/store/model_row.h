@@ -1,0 +1,56 @@
+/* All that the database holds on a model, besides its ledger and its counts. */
+#pragma once
+
+#include "base/counts.h"
+#include "store/db.h"
+
+/* The name of the site's model. No user's name is empty. */
+#define SITE_MODEL ""
+
+typedef struct ModelRow {
+    int64_t id; /* 0 for a model that does not exist; never reused */
+    int method; /* the one that its counts were made with */
+    Totals totals;
+    int64_t ledger_tokens; /* in all its reports together */
+    Drift drift;
+    Calibration calibration;
+    int64_t changes;      /* reports ever added or removed */
+    int64_t site_changes; /* the site's `changes` when this model was made or last refitted */
+    int64_t last_report;  /* microseconds since 1970 */
+    int64_t revision;     /* raised by every save */
+    int64_t generation;   /* raised when its pages are rewritten */
+    unsigned page_bits;   /* it has 1 << page_bits pages */
+} ModelRow;
+
+typedef struct NamedModelRow {
+    char *name;
+    ModelRow row;
+} NamedModelRow;
+
+static inline bool is_site_model(const char *name)
+{
+    return *name == '\0';
+}
+
+/* For messages to people. */
+static inline const char *model_title(const char *name)
+{
+    return is_site_model(name) ? "the site" : name;
+}
+
+static inline int64_t model_row_reports(const ModelRow *row)
+{
+    return row->totals.messages[LABEL_HAM] + row->totals.messages[LABEL_SPAM];
+}
+
+/* All zero if there is no such model. */
+ModelRow model_row_find(Db *db, const char *name);
+
+/* Every model as a NamedModelRow, by name, so the site's comes first. */
+GArray *model_row_list(Db *db);
+
+/* Raises `revision`, and gives a new model its `id`. */
+void model_row_save(Db *db, const char *name, ModelRow *row);
+
+/* Deletes the model with its ledger and counts. */
+void model_row_delete(Db *db, const ModelRow *row);
