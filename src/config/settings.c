@@ -1,0 +1,226 @@
+#include "config/settings.h"
+
+#include "base/error.h"
+#include "base/protocol.h"
+#include "base/textfile.h"
+#include "bayes/evidence.h"
+#include "config/network.h"
+#include "config/value.h"
+
+#include <string.h>
+
+/* Errors start with the line number. settings_load puts the file's name before it. */
+#define FAIL_AT(setting, error, format, ...)                                                       \
+    fail(error, EX_CONFIG, "%u: " format, config_setting_source_line(setting), __VA_ARGS__)
+
+static char **default_local_domains(void)
+{
+    g_autoptr(GStrvBuilder) domains = g_strv_builder_new();
+    g_strv_builder_add(domains, g_get_host_name());
+    g_auto(GStrv) mail_name = textfile_read_lines("/etc/mailname", NULL);
+    if (mail_name && mail_name[0] && *g_strstrip(mail_name[0]))
+        g_strv_builder_add(domains, mail_name[0]);
+    g_strv_builder_add(domains, "localhost");
+    return g_strv_builder_end(domains);
+}
+
+static void clear_override(void *override)
+{
+    g_free(((Override *) override)->match);
+}
+
+static Settings *defaults(void)
+{
+    Settings *settings = g_new(Settings, 1);
+    *settings = (Settings){
+        .rules = {THRESHOLDS_DEFAULT, ACTION_NONE, .action_threshold = 0.999},
+        .database = g_strdup("/var/lib/hamsift/hamsift.db"),
+        .milter = {g_strdup("unix:/run/hamsift/milter.sock"), .mode = 0660},
+        .control = {g_strdup(CONTROL_SOCKET_DEFAULT), .mode = 0666},
+        .method = METHOD_MARGIN,
+        .cache_mb = 128,
+        .max_site_reports = 100000,
+        .max_user_reports = 10000,
+        .local_domains = default_local_domains(),
+        .delimiter = g_strdup("+"),
+        .exempt_authenticated = true,
+        .exempt_networks = g_array_new(FALSE, FALSE, sizeof(Network)),
+        .overrides = g_array_new(FALSE, FALSE, sizeof(Override)),
+    };
+    g_array_set_clear_func(settings->overrides, clear_override);
+    for (const Key *key = keys; key->path; key++)
+        if (key->type == KEY_LIST && !G_STRUCT_MEMBER(char **, settings, key->offset))
+            G_STRUCT_MEMBER(char **, settings, key->offset) = g_new0(char *, 1);
+    return settings;
+}
+
+void settings_free(Settings *settings)
+{
+    for (const Key *key = keys; key->path; key++) {
+        if (key->type == KEY_TEXT && key->scope == AT_TOP)
+            g_free(G_STRUCT_MEMBER(char *, settings, key->offset));
+        else if (key->type == KEY_LIST)
+            g_strfreev(G_STRUCT_MEMBER(char **, settings, key->offset));
+    }
+    g_free(settings->milter.endpoint.name);
+    g_free(settings->control.endpoint.name);
+    g_array_unref(settings->exempt_networks);
+    g_array_unref(settings->overrides);
+    g_free(settings);
+}
+
+/* Reads the members of `group`, whose path is `prefix`, into a Settings or an Override. */
+// NOLINTNEXTLINE(misc-no-recursion): only the table's groups are entered, and they do not nest
+static bool read_group(const config_setting_t *group, const char *prefix, unsigned scope,
+                       void *target, GError **error)
+{
+    for (int i = 0; i < config_setting_length(group); i++) {
+        const config_setting_t *setting = config_setting_get_elem(group, (unsigned)i);
+        g_autofree char *path =
+            g_strconcat(prefix, *prefix ? "." : "", config_setting_name(setting), NULL);
+        const Key *key = key_find(path, scope);
+        if (!key)
+            return FAIL_AT(setting, error, "unknown setting \"%s\"; did you mean \"%s\"?", path,
+                           key_nearest(path, scope)->path);
+        if (!value_read(key, setting, G_STRUCT_MEMBER_P(target, key->offset), error)) {
+            g_prefix_error(error, "%u: %s ", config_setting_source_line(setting), path);
+            return false;
+        }
+        if (key->type == KEY_GROUP && !read_group(setting, path, scope, target, error))
+            return false;
+    }
+    return true;
+}
+
+void rules_apply(Rules *rules, const Rules *override)
+{
+    if (override->thresholds.ham >= 0)
+        rules->thresholds.ham = override->thresholds.ham;
+    if (override->thresholds.spam >= 0)
+        rules->thresholds.spam = override->thresholds.spam;
+    if (override->action >= 0)
+        rules->action = override->action;
+    if (override->action_threshold >= 0)
+        rules->action_threshold = override->action_threshold;
+}
+
+/* `group` is the one that set `rules`. */
+static bool check_rules(config_setting_t *group, const Rules *rules, GError **error)
+{
+    const config_setting_t *thresholds = config_setting_get_member(group, "thresholds");
+    const config_setting_t *action = config_setting_lookup(group, "action.threshold");
+    if (thresholds && rules->thresholds.ham > rules->thresholds.spam)
+        return FAIL_AT(thresholds, error, "thresholds.ham (%g) is above thresholds.spam (%g)",
+                       rules->thresholds.ham, rules->thresholds.spam);
+    if (action && rules->action_threshold < rules->thresholds.spam)
+        return FAIL_AT(action, error, "action.threshold (%g) is below thresholds.spam (%g)",
+                       rules->action_threshold, rules->thresholds.spam);
+    return true;
+}
+
+static bool read_overrides(const config_setting_t *list, Settings *settings, GError **error)
+{
+    for (int i = 0; list && i < config_setting_length(list); i++) {
+        config_setting_t *group = config_setting_get_elem(list, (unsigned)i);
+        if (!config_setting_is_group(group))
+            return FAIL_AT(list, error, "override %d must be a group: { match = \"...\"; }", i + 1);
+        Override unset = {.rules = {{-1, -1}, -1, -1}};
+        g_array_append_val(settings->overrides, unset);
+        Override *override = &g_array_index(settings->overrides, Override, i);
+        if (!read_group(group, "", IN_OVERRIDE, override, error))
+            return false;
+        if (!override->match)
+            return FAIL_AT(group, error, "override %d needs a match: a user or \"@domain\"", i + 1);
+        Rules merged = settings->rules;
+        rules_apply(&merged, &override->rules);
+        if (!check_rules(group, &merged, error))
+            return false;
+    }
+    return true;
+}
+
+/* The defaults are valid, so a setting that fails here is in the file. */
+static bool read_endpoint(const config_t *config, const char *path, SocketSettings *socket,
+                          GError **error)
+{
+    if (endpoint_parse(socket->address, &socket->endpoint, error))
+        return true;
+    g_prefix_error(error, "%u: %s: ", config_setting_source_line(config_lookup(config, path)),
+                   path);
+    return false;
+}
+
+static bool read_settings(const config_t *config, Settings *settings, GError **error)
+{
+    config_setting_t *root = config_root_setting(config);
+    if (!read_group(root, "", AT_TOP, settings, error) ||
+        !check_rules(root, &settings->rules, error) ||
+        !read_overrides(config_lookup(config, "overrides"), settings, error) ||
+        !read_endpoint(config, "milter.socket", &settings->milter, error) ||
+        !read_endpoint(config, "control.socket", &settings->control, error))
+        return false;
+    if (settings->control.endpoint.family != AF_UNIX)
+        return FAIL_AT(config_lookup(config, "control.socket"), error, "%s",
+                       "control.socket must be a path, because only then is the caller known");
+    if (settings->readdress && !*settings->delimiter)
+        return FAIL_AT(config_lookup(config, "users.readdress"), error, "%s",
+                       "users.readdress needs a users.delimiter");
+    return true;
+}
+
+/* Refuses what libconfig gets wrong: it exits on an @include of a folder, and wraps long numbers.
+ */
+static bool check_lines(char **lines, GError **error)
+{
+    for (size_t i = 0; lines[i]; i++) {
+        if (g_regex_match_simple("^\\s*@include", lines[i], G_REGEX_RAW, 0))
+            return fail(error, EX_CONFIG, "%zu: @include is not supported", i + 1);
+        if (g_regex_match_simple("^(?:[^\"#/]|\"[^\"]*\")*[=:]\\s*[-+]?\\d{10}", lines[i],
+                                 G_REGEX_RAW, 0))
+            return fail(error, EX_CONFIG, "%zu: this number is out of range", i + 1);
+    }
+    return true;
+}
+
+static bool parse(char **lines, Settings *settings, GError **error)
+{
+    g_autofree char *joined = g_strjoinv("\n", lines);
+    g_autofree char *text = g_strconcat(joined, "\n", NULL); /* a last comment needs its newline */
+    config_t config;
+    config_init(&config);
+    bool valid = config_read_string(&config, text)
+                     ? read_settings(&config, settings, error)
+                     : fail(error, EX_CONFIG, "%d: %s", config_error_line(&config),
+                            config_error_text(&config));
+    config_destroy(&config);
+    return valid;
+}
+
+Settings *settings_load(const char *path, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_auto(GStrv) lines = textfile_read_lines(path, &cause);
+    if (!lines) {
+        fail(error, EX_CONFIG, "%s", cause->message);
+        return NULL;
+    }
+    g_autoptr(Settings) settings = defaults();
+    if (check_lines(lines, error) && parse(lines, settings, error))
+        return g_steal_pointer(&settings);
+    g_prefix_error(error, "%s:", path);
+    return NULL;
+}
+
+const char *settings_restart_reason(const Settings *running, const Settings *loaded)
+{
+    for (const Key *key = keys; key->path; key++) {
+        if (!key->needs_restart)
+            continue;
+        const void *a = G_STRUCT_MEMBER_P(running, key->offset);
+        const void *b = G_STRUCT_MEMBER_P(loaded, key->offset);
+        if (key->type == KEY_TEXT ? g_strcmp0(*(char *const *)a, *(char *const *)b) != 0
+                                  : *(const int *)a != *(const int *)b)
+            return key->path;
+    }
+    return NULL;
+}
