@@ -1,0 +1,182 @@
+#include "filter/cache.h"
+
+#include "filter/snapshot.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    ENTRY_OVERHEAD = 160,
+    /* Anyone can send mail to made-up addresses. Remembering that they have no model must not push
+     * out the models that exist, so those entries are kept apart. */
+    ABSENT_MAX = 16384,
+};
+
+typedef struct Entry {
+    char *model;
+    Snapshot *snapshot;
+    bool is_stale; /* its pages may still serve the next snapshot */
+    size_t bytes;
+    GList link; /* in `present` or `absent` */
+} Entry;
+
+struct Cache {
+    Store *store;
+    atomic_uint_fast64_t hits;
+    atomic_uint_fast64_t misses;
+
+    GMutex mutex; /* guards the rest */
+    GHashTable *entries;
+    GQueue present; /* most recently used first */
+    GQueue absent;
+    size_t bytes;
+    size_t max_bytes;
+    uint64_t invalidations;
+    uint64_t clearings;
+};
+
+/* What a reader saw before it went to the database. */
+typedef struct Sighting {
+    Snapshot *snapshot;
+    bool is_current;
+    uint64_t invalidations;
+    uint64_t clearings;
+    size_t max_bytes;
+} Sighting;
+
+static void entry_free(void *data)
+{
+    Entry *entry = data;
+    snapshot_unref(entry->snapshot);
+    g_free(entry->model);
+    g_free(entry);
+}
+
+static GQueue *queue_of(Cache *cache, const Entry *entry)
+{
+    return snapshot_exists(entry->snapshot) ? &cache->present : &cache->absent;
+}
+
+/* Freeing a model's pages takes time, so entries go to `removed`, to be freed after unlocking. */
+static void take_out(Cache *cache, Entry *entry, GPtrArray *removed)
+{
+    g_queue_unlink(queue_of(cache, entry), &entry->link);
+    g_hash_table_remove(cache->entries, entry->model);
+    cache->bytes -= entry->bytes;
+    g_ptr_array_add(removed, entry);
+}
+
+static void shrink(Cache *cache, size_t max_bytes, size_t max_absent, GPtrArray *removed)
+{
+    while (cache->absent.length > max_absent)
+        take_out(cache, cache->absent.tail->data, removed);
+    while (cache->bytes > max_bytes)
+        take_out(cache, cache->present.tail->data, removed);
+}
+
+Cache *cache_new(Store *store)
+{
+    Cache *cache = g_new0(Cache, 1);
+    cache->store = store;
+    cache->entries = g_hash_table_new(g_str_hash, g_str_equal);
+    return cache;
+}
+
+void cache_clear(Cache *cache)
+{
+    g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(entry_free);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    cache->clearings++;
+    shrink(cache, 0, 0, removed);
+}
+
+void cache_free(Cache *cache)
+{
+    cache_clear(cache);
+    g_hash_table_unref(cache->entries);
+    g_free(cache);
+}
+
+void cache_set_size(Cache *cache, size_t bytes)
+{
+    g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(entry_free);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    cache->max_bytes = bytes;
+    shrink(cache, bytes, ABSENT_MAX, removed);
+}
+
+void cache_invalidate(Cache *cache, const char *model)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    Entry *entry = g_hash_table_lookup(cache->entries, model);
+    if (entry)
+        entry->is_stale = true;
+    cache->invalidations++;
+}
+
+static Sighting sight(Cache *cache, const char *model)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    Sighting sighting = {NULL, false, cache->invalidations, cache->clearings, cache->max_bytes};
+    Entry *entry = g_hash_table_lookup(cache->entries, model);
+    if (entry) {
+        g_queue_unlink(queue_of(cache, entry), &entry->link);
+        g_queue_push_head_link(queue_of(cache, entry), &entry->link);
+        sighting.snapshot = snapshot_ref(entry->snapshot);
+        sighting.is_current = !entry->is_stale;
+    }
+    return sighting;
+}
+
+static void install(Cache *cache, const char *model, Snapshot *snapshot, const Sighting *sighting)
+{
+    g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(entry_free);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    if (sighting->clearings != cache->clearings)
+        return;
+    Entry *older = g_hash_table_lookup(cache->entries, model);
+    if (older)
+        take_out(cache, older, removed);
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){
+        .model = g_strdup(model),
+        .snapshot = snapshot_ref(snapshot),
+        /* A commit since the sighting may have come after the snapshot was read. */
+        .is_stale = sighting->invalidations != cache->invalidations,
+        .bytes = snapshot_exists(snapshot) ? snapshot_bytes(snapshot) + ENTRY_OVERHEAD : 0,
+        .link.data = entry,
+    };
+    g_hash_table_insert(cache->entries, entry->model, entry);
+    g_queue_push_head_link(queue_of(cache, entry), &entry->link);
+    cache->bytes += entry->bytes;
+    shrink(cache, cache->max_bytes, ABSENT_MAX, removed);
+}
+
+bool cache_view(Cache *cache, const char *model, const Tokens *tokens, View *view, GError **error)
+{
+    Sighting sighting = sight(cache, model);
+    g_autoptr(Snapshot) earlier = sighting.snapshot;
+    if (sighting.is_current && snapshot_view(earlier, tokens, view)) {
+        cache->hits++;
+        return true;
+    }
+    cache->misses++;
+    Db *db = store_read(cache->store, error);
+    if (!db)
+        return false;
+    g_autoptr(Snapshot) snapshot = snapshot_read(db, model, earlier);
+    /* A model that outgrows the cache keeps a part of itself, and leaves room for the others. */
+    snapshot_fetch_view(snapshot, db, sighting.max_bytes / 4 * 3, tokens, view);
+    if (!store_end(cache->store, db, error)) {
+        view_clear(view);
+        return false;
+    }
+    install(cache, model, snapshot, &sighting);
+    return true;
+}
+
+CacheUsage cache_usage(Cache *cache)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    return (CacheUsage){cache->hits, cache->misses, cache->bytes};
+}

@@ -1,0 +1,33 @@
+/* Refits models. The new weights are found beside the writer, so reports and scanning go on; only
+ * putting them in force is a write. Any thread. */
+#pragma once
+
+#include "filter/writer.h"
+
+typedef struct Refitter Refitter;
+
+/* Starts the background thread, which first looks for models that are due. */
+Refitter *refitter_start(Store *store, Cache *cache, Writer *writer, Method method);
+
+/* Makes every refit fail from now on, those in progress too. They stay due. */
+void refitter_interrupt(Refitter *refitter);
+
+/* No other thread may be in a call. */
+void refitter_stop(Refitter *refitter);
+
+/* Models made with another method are due from now on. */
+void refitter_set_method(Refitter *refitter, Method method);
+
+typedef enum RefitWhen {
+    REFIT_ALWAYS,
+    REFIT_IF_DUE,
+    REFIT_IF_DUE_AND_QUICK, /* one that is due but would take long goes to the background */
+} RefitWhen;
+
+/* Refits `model` on the caller's thread, or every model if it is NULL. Users' models build on the
+ * site's, so those that a refit of the site makes due follow it. Returns how many were refitted, or
+ * -1. */
+int refitter_run(Refitter *refitter, const char *model, RefitWhen when, GError **error);
+
+/* The same with REFIT_IF_DUE, in the background. Failures are logged. */
+void refitter_schedule(Refitter *refitter, const char *model);

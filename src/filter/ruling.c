@@ -1,0 +1,72 @@
+#include "filter/ruling.h"
+
+#include "bayes/score.h"
+
+#define CERTAIN_LOG_ODDS 100.0
+
+Ruling ruling_of(Score score, const Rules *rules)
+{
+    double probability = score_probability(score.log_odds);
+    Verdict verdict =
+        score.is_trained ? verdict_of(probability, rules->thresholds) : VERDICT_UNTRAINED;
+    bool acts = verdict == VERDICT_SPAM && probability >= rules->action_threshold;
+    return (Ruling){
+        .verdict = verdict,
+        .score = probability,
+        .log_odds = score.log_odds,
+        .required = rules->thresholds.spam,
+        .is_personal = score.is_personal,
+        .action = acts ? (Action)rules->action : ACTION_NONE,
+    };
+}
+
+Ruling ruling_unscanned(const Rules *rules)
+{
+    Ruling ruling = ruling_of((Score){0}, rules);
+    ruling.verdict = VERDICT_UNSCANNED;
+    return ruling;
+}
+
+Ruling ruling_gtube(const Rules *rules)
+{
+    return ruling_of((Score){CERTAIN_LOG_ODDS, .is_trained = true}, rules);
+}
+
+static bool is_milder(const Ruling *a, const Ruling *b)
+{
+    if (a->verdict != b->verdict)
+        return a->verdict < b->verdict;
+    if (a->log_odds != b->log_odds)
+        return a->log_odds < b->log_odds;
+    if (a->required != b->required)
+        return a->required > b->required;
+    return !a->is_personal;
+}
+
+Ruling ruling_combine(const Ruling *a, const Ruling *b)
+{
+    Ruling milder = is_milder(a, b) ? *a : *b;
+    milder.action = a->action == b->action ? a->action : ACTION_NONE;
+    return milder;
+}
+
+const char *ruling_model_name(const Ruling *ruling)
+{
+    return ruling->is_personal ? "personal" : "site";
+}
+
+size_t ruling_headers(const Ruling *ruling, Header headers[HEADER_COUNT])
+{
+    bool is_spam = ruling->verdict == VERDICT_SPAM;
+    Header *header = headers;
+    if (is_spam)
+        *header++ = (Header){header_names[HEADER_FLAG], "YES"};
+    header->name = header_names[HEADER_STATUS];
+    g_snprintf(header->value, sizeof header->value, "%s, score=%.3f required=%.3f",
+               is_spam ? "Yes" : "No", ruling->score, ruling->required);
+    header++;
+    header->name = header_names[HEADER_VERDICT];
+    g_snprintf(header->value, sizeof header->value, "%s; score=%.3f; model=%s",
+               verdict_names[ruling->verdict], ruling->score, ruling_model_name(ruling));
+    return (size_t)(header + 1 - headers);
+}

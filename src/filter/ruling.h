@@ -1,0 +1,34 @@
+/* A score under someone's rules, and the headers that say so. */
+#pragma once
+
+#include "base/header.h"
+#include "config/settings.h"
+#include "filter/view.h"
+
+typedef struct Ruling {
+    Verdict verdict;
+    double score;
+    double log_odds;
+    double required; /* the spam threshold */
+    bool is_personal;
+    Action action;
+} Ruling;
+
+Ruling ruling_of(Score score, const Rules *rules);
+Ruling ruling_unscanned(const Rules *rules);
+
+/* For the test string, which is spam whatever has been learned. */
+Ruling ruling_gtube(const Rules *rules);
+
+/* The milder of two, whatever their order. It has an action only if both have the same. */
+Ruling ruling_combine(const Ruling *a, const Ruling *b);
+
+const char *ruling_model_name(const Ruling *ruling);
+
+typedef struct Header {
+    const char *name;
+    char value[64];
+} Header;
+
+/* Returns how many of `headers` it set. */
+size_t ruling_headers(const Ruling *ruling, Header headers[HEADER_COUNT]);

@@ -1,0 +1,38 @@
+/* The one thread that writes. Jobs that arrive together share a transaction and so one fsync.
+ * Between jobs it looks after the database, and opens it again after a fault. */
+#pragma once
+
+#include "filter/batch.h"
+
+typedef struct Writer Writer;
+
+typedef struct Job {
+    /* Runs on the writer's thread. To fail, it fails the batch's transaction. */
+    void (*run)(Batch *batch, void *data);
+    void *data;
+    bool is_patient; /* more will follow, so the commit may wait for them */
+    bool is_alone;   /* gets a transaction to itself */
+
+    /* The writer's. */
+    bool is_done;
+    GError *error;
+} Job;
+
+/* Tries to open the database first. Fails only if another daemon has it. */
+Writer *writer_start(Store *store, Cache *cache, GError **error);
+
+/* Finishes the jobs that were submitted. */
+void writer_stop(Writer *writer);
+
+/* For new models. */
+void writer_set_method(Writer *writer, Method method);
+
+/* Jobs run in order. Each must be passed to writer_wait before it is freed. */
+void writer_submit(Writer *writer, Job *job);
+bool writer_has_done(Writer *writer, const Job *job);
+
+/* Returns once the job is durable, or has failed and changed nothing. */
+bool writer_wait(Writer *writer, Job *job, GError **error);
+
+/* Submits a job of its own transaction, and waits for it. */
+bool writer_run(Writer *writer, void (*run)(Batch *batch, void *data), void *data, GError **error);
