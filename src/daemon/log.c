@@ -1,0 +1,60 @@
+#include "daemon/log.h"
+
+#include "base/printable.h"
+
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { RATION_BURST = 100, RATION_INTERVAL = 10 * G_TIME_SPAN_SECOND };
+
+static void write_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
+                       void *is_journal)
+{
+    if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
+        return;
+    bool is_routine = level & G_LOG_LEVEL_MESSAGE;
+    char stamp[64] = "";
+    if (!is_journal) {
+        time_t now = time(NULL);
+        struct tm utc;
+        (void)strftime(stamp, sizeof stamp, "%FT%TZ hamsiftd: ", gmtime_r(&now, &utc));
+    }
+    const char *priority = is_routine ? "<6>" : "<4>";
+    g_autofree char *text = printable(message);
+    g_autofree char *line =
+        g_strconcat(is_journal ? priority : stamp, is_routine ? "" : "warning: ", text, "\n", NULL);
+    /* One write keeps threads' lines apart. A log that fails has nowhere to say so. */
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, line, strlen(line));
+}
+
+void log_start(void)
+{
+    g_log_set_default_handler(write_line, GINT_TO_POINTER(g_log_writer_is_journald(STDERR_FILENO)));
+}
+
+static bool take_ration(void)
+{
+    static GMutex mutex;
+    static int64_t spent_until;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    int64_t now = g_get_monotonic_time();
+    if (spent_until > now + (int64_t)RATION_BURST * RATION_INTERVAL)
+        return false;
+    spent_until = MAX(spent_until, now) + RATION_INTERVAL;
+    return true;
+}
+
+void log_for_peer(const Peer *peer, const Policy *policy, GLogLevelFlags level, const char *format,
+                  ...)
+{
+    if (!peer_is_trusted(peer, policy) && !take_ration())
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_log(NULL, level, "uid %u: %s", peer->uid, text);
+}

@@ -1,0 +1,153 @@
+#include "base/error.h"
+#include "base/printable.h"
+#include "daemon/control.h"
+#include "daemon/listener.h"
+#include "daemon/log.h"
+#include "daemon/milter.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+/* Blocks the signals that `supervise` takes, here and in every thread to come. */
+static sigset_t prepare_process(void)
+{
+    umask(S_IRWXG | S_IRWXO);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then one more full disk */
+    struct rlimit files;            /* out of descriptors, libmilter's accept loop spins */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    return signals;
+}
+
+/* Returns when the daemon is told to stop. */
+static void supervise(Filter *filter, const sigset_t *signals)
+{
+    uint64_t watchdog = 0;
+    bool is_watched = sd_watchdog_enabled(0, &watchdog) > 0;
+    struct timespec beat = {(time_t)(watchdog / 3 / G_USEC_PER_SEC),
+                            (long)(watchdog / 3 % G_USEC_PER_SEC) * 1000};
+    sd_notify(0, "READY=1");
+    for (;;) {
+        int signal = sigtimedwait(signals, NULL, is_watched ? &beat : NULL);
+        if (signal == SIGINT || signal == SIGTERM)
+            break;
+        if (signal == SIGHUP) {
+            sd_notify(0, "RELOADING=1");
+            filter_reload(filter, NULL);
+            sd_notify(0, "READY=1");
+        }
+        /* Every scan takes these two locks, so the beat stops if one of them is stuck. */
+        policy_unref(filter_policy(filter));
+        cache_usage(filter->cache);
+        sd_notify(0, "WATCHDOG=1");
+    }
+    sd_notify(0, "STOPPING=1");
+}
+
+/* Returns the control socket, or -1. */
+static int listen_on_both(const Settings *settings, const Account *account, GError **error)
+{
+    if (settings->milter.endpoint.family == AF_UNIX)
+        account_make_folder(account, settings->milter.endpoint.name, 0755);
+    account_make_folder(account, settings->control.endpoint.name, 0755);
+    account_make_folder(account, settings->database, 0700);
+    if (listener_open(&settings->milter, account->milter_socket, milter_bind, error) < 0)
+        return -1;
+    int fd = listener_open(&settings->control, account->control_socket, listener_bind_unix, error);
+    if (fd < 0)
+        listener_unlink(&settings->milter);
+    return fd;
+}
+
+static bool serve(const char *config_path, Policy *policy, const Account *account, GError **error)
+{
+    const Settings *settings = policy_settings(policy);
+    sigset_t signals = prepare_process();
+    int listener = listen_on_both(settings, account, error);
+    if (listener < 0)
+        return false;
+    Filter *filter =
+        account_enter(settings, account, error) ? filter_start(config_path, policy, error) : NULL;
+    Control *control = filter ? control_start(filter, listener) : NULL;
+    if (filter) {
+        milter_start(filter);
+        g_message("version " PACKAGE_VERSION " is ready: milter on %s, control on %s",
+                  settings->milter.address, settings->control.address);
+        supervise(filter, &signals);
+    }
+    listener_unlink(&settings->milter);
+    listener_unlink(&settings->control);
+    if (!filter)
+        return false;
+    refitter_interrupt(filter->refitter);
+    bool has_served = milter_stop();
+    control_stop(control);
+    filter_stop(filter);
+    g_message("stopped");
+    return has_served || fail(error, EX_OSERR, "libmilter stopped serving");
+}
+
+static bool run(const char *config_path, bool only_checks, GError **error)
+{
+    g_autoptr(Policy) policy = policy_load(config_path, error);
+    if (!policy)
+        return false;
+    Account account;
+    if (!account_find(policy_settings(policy), &account, error)) {
+        g_prefix_error(error, "%s: ", config_path);
+        return false;
+    }
+    if (!only_checks)
+        return serve(config_path, policy, &account, error);
+    const GPtrArray *warnings = policy_warnings(policy);
+    for (guint i = 0; i < warnings->len; i++)
+        g_warning("%s", (const char *)warnings->pdata[i]);
+    puts("configuration OK");
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *config_path = NULL;
+    gboolean only_checks = FALSE;
+    gboolean shows_version = FALSE;
+    const GOptionEntry options[] = {
+        {"config", 'c', 0, G_OPTION_ARG_FILENAME, &config_path,
+         "Read FILE in place of " CONFIG_PATH_DEFAULT, "FILE"},
+        {"check", 'n', 0, G_OPTION_ARG_NONE, &only_checks, "Check the configuration and exit",
+         NULL},
+        {"version", 'V', 0, G_OPTION_ARG_NONE, &shows_version, "Show the version", NULL},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, "The hamsift spam filter's daemon. See hamsiftd(8).");
+    g_option_context_add_main_entries(context, options, NULL);
+    log_start();
+
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error))
+        error->code = EX_USAGE;
+    else if (argc > 1)
+        fail(&error, EX_USAGE, "unexpected argument \"%s\"; see hamsiftd --help", argv[1]);
+    else if (shows_version)
+        puts("hamsiftd " PACKAGE_VERSION);
+    else
+        run(config_path ? config_path : CONFIG_PATH_DEFAULT, only_checks, &error);
+    if (!error)
+        return EX_OK;
+    g_autofree char *message = printable(error->message);
+    (void)fprintf(stderr, "hamsiftd: %s\n", message);
+    return error->code;
+}

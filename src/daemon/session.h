@@ -1,0 +1,10 @@
+/* One connection to the control socket, from its first request to its end. */
+#pragma once
+
+#include "base/channel.h"
+#include "filter/filter.h"
+
+#include <sys/types.h>
+
+/* Returns when the client leaves, stalls or breaks the protocol. */
+void session_serve(Filter *filter, Channel *channel, uid_t uid);
