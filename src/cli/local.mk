@@ -1,0 +1,18 @@
+bin_PROGRAMS += hamsift
+hamsift_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+hamsift_SOURCES = \
+	src/cli/admin.c \
+	src/cli/backup.c \
+	src/cli/client.c src/cli/client.h \
+	src/cli/commands.h \
+	src/cli/eval.c \
+	src/cli/explain.c \
+	src/cli/feed.c src/cli/feed.h \
+	src/cli/filter.c \
+	src/cli/main.c \
+	src/cli/output.c src/cli/output.h \
+	src/cli/report.c \
+	src/cli/status.c \
+	src/cli/transfer.c
+# Nothing that reads mail: a delivery agent starts this program for every message.
+hamsift_LDADD = libbase.a $(JANSSON_LIBS) $(GLIB_LIBS)

@@ -1,0 +1,31 @@
+/* The commands of `hamsift`, and the command line as they get it. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Invocation {
+    const char *command;
+    char **arguments; /* ends with NULL */
+    char *socket;
+    char *user;
+    gboolean site;
+    gboolean json;
+    gboolean attached;
+    gboolean all;
+    gboolean prometheus;
+    gboolean repair;
+    gboolean yes;
+} Invocation;
+
+/* Returns the exit code, or sets `error`, whose code is then the exit code. */
+typedef int Run(const Invocation *invocation, GError **error);
+
+Run run_report, run_check;                        /* report.c */
+Run run_explain;                                  /* explain.c */
+Run run_filter;                                   /* filter.c */
+Run run_stats, run_users, run_resolve;            /* status.c */
+Run run_reload, run_refit, run_verify, run_reset; /* admin.c */
+Run run_backup;                                   /* backup.c */
+Run run_export, run_import;                       /* transfer.c */
+Run run_eval;                                     /* eval.c */

@@ -1,0 +1,23 @@
+/* Sends many messages under one request, without waiting for each reply. A message that is refused
+ * is named on standard error, and the rest go on; any other failure ends the feed. */
+#pragma once
+
+#include "cli/client.h"
+
+typedef struct Feed Feed;
+
+/* Gets each line of each reply, in order, with the name of its message. */
+typedef void (*FeedReply)(void *context, const char *name, json_t *line);
+
+/* Takes `request`. It connects at the first message. From the second on, the request is "bulk". */
+Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply, void *context);
+
+/* Returns false once the feed has ended. */
+bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size);
+
+/* Sends every message in the invocation's paths, or on standard input. */
+void feed_send_paths(Feed *feed);
+
+/* Waits for the replies and, with `settles`, for the refits that they made due. Frees the feed.
+ * Returns the exit code for what was skipped, or sets `error` to what ended the feed. */
+int feed_finish(Feed *feed, bool settles, GError **error);

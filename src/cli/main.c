@@ -1,0 +1,196 @@
+#include "base/error.h"
+#include "base/protocol.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The options that only some commands take. */
+enum {
+    MODEL = 1 << 0,
+    ATTACHED = 1 << 1,
+    ALL = 1 << 2,
+    PROMETHEUS = 1 << 3,
+    REPAIR = 1 << 4,
+    YES = 1 << 5,
+};
+
+enum { MANY = G_MAXINT };
+
+typedef struct Command {
+    const char *name;
+    Run *run;
+    unsigned options;
+    int min_arguments;
+    int max_arguments;
+    const char *arguments;
+    const char *summary;
+} Command;
+
+static const Command commands[] = {
+    {"spam", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Report messages as spam"},
+    {"ham", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Report messages as good mail"},
+    {"forget", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Take reports back"},
+    {"check", run_check, MODEL, 0, MANY, "[PATH...]", "Score messages"},
+    {"explain", run_explain, MODEL | ALL, 0, 1, "[PATH]", "Show the words that decided"},
+    {"filter", run_filter, MODEL, 0, 0, "", "Copy a message from input to output, with headers"},
+    {"stats", run_stats, MODEL | PROMETHEUS, 0, 0, "", "Show what a model has learned"},
+    {"export", run_export, MODEL, 0, 0, "", "Write out one model or, for an admin, all"},
+    {"reset", run_reset, MODEL | YES, 0, 0, "", "Erase a model"},
+    {"eval", run_eval, 0, 0, MANY, "INDEX...",
+     "Measure accuracy on labelled mail, without a daemon"},
+    {"import", run_import, MODEL, 0, 1, "[FILE]", "Add the reports of an export"},
+    {"users", run_users, 0, 0, 0, "", "List the models"},
+    {"resolve", run_resolve, 0, 1, 1, "ADDRESS", "Show whose model an address leads to"},
+    {"reload", run_reload, 0, 0, 0, "", "Read the configuration and alias files again"},
+    {"refit", run_refit, MODEL, 0, 0, "", "Weigh the reports of one model, or of all, afresh"},
+    {"verify", run_verify, REPAIR, 0, 0, "",
+     "Check the database, and its counts against its ledger"},
+    {"backup", run_backup, 0, 1, 1, "FILE", "Save a consistent copy of the database"},
+};
+
+static char *overview(void)
+{
+    GString *text = g_string_new("Commands:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(text, "  %-8s %-10s %s\n", commands[i].name, commands[i].arguments,
+                               commands[i].summary);
+    g_string_append(text, "\nA PATH is a message, an mbox, a Maildir or a folder; without one, "
+                          "standard input is read.\n"
+                          "See `hamsift COMMAND --help`, and hamsift(1).");
+    return g_string_free(text, FALSE);
+}
+
+/* The index of the first argument that is neither an option nor an option's value, or `argc`. */
+static int find_command_word(int argc, char **argv)
+{
+    static const char *const with_value[] = {"-s", "--socket", "-u", "--user", NULL};
+    int at = 1;
+    while (at < argc && argv[at][0] == '-')
+        at += g_strv_contains(with_value, argv[at]) ? 2 : 1;
+    return MIN(at, argc);
+}
+
+static const Command *find_command(const char *name)
+{
+    for (size_t i = 0; name && i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(name, commands[i].name))
+            return &commands[i];
+    return NULL;
+}
+
+#define SWITCH(name, letter, field, help)                                                          \
+    {                                                                                              \
+        name, letter, 0, G_OPTION_ARG_NONE, field, help, NULL                                      \
+    }
+#define VALUE(name, letter, field, help, what)                                                     \
+    {                                                                                              \
+        name, letter, 0, G_OPTION_ARG_FILENAME, field, help, what                                  \
+    }
+
+static GOptionContext *describe_options(const Command *command, Invocation *to, gboolean *version)
+{
+    const struct {
+        unsigned needs;
+        GOptionEntry entry;
+    } options[] = {
+        {MODEL, VALUE("user", 'u', &to->user, "Use this login's or address's model", "USER")},
+        {MODEL, SWITCH("site", 0, &to->site, "Use the site's model")},
+        {ATTACHED, SWITCH("attached", 0, &to->attached, "Take the messages attached to each")},
+        {ALL, SWITCH("all", 0, &to->all, "Show every token")},
+        {PROMETHEUS, SWITCH("prometheus", 0, &to->prometheus, "Print the daemon's metrics")},
+        {REPAIR, SWITCH("repair", 0, &to->repair, "Rebuild wrong counts from the ledger")},
+        {YES, SWITCH("yes", 'y', &to->yes, "Do not ask first")},
+        {0, VALUE("socket", 's', &to->socket, "In place of " CONTROL_SOCKET_DEFAULT, "SOCKET")},
+        {0, SWITCH("json", 0, &to->json, "Print one JSON object per line")},
+        {0, SWITCH("version", 'V', version, "Show the version")},
+    };
+    g_autofree char *usage =
+        command ? g_strjoin(" ", command->name, command->arguments, NULL) : g_strdup("COMMAND");
+    g_autofree char *summary = command ? g_strconcat(command->summary, ".", NULL) : overview();
+    GOptionContext *context = g_option_context_new(usage);
+    g_option_context_set_summary(context, summary);
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (options[i].needs == 0 || (command && command->options & options[i].needs))
+            g_option_context_add_main_entries(context, (GOptionEntry[]){options[i].entry, {0}},
+                                              NULL);
+    return context;
+}
+
+static bool check_usage(const Command *command, const Invocation *invocation, GError **error)
+{
+    int count = (int)g_strv_length(invocation->arguments);
+    if (count < command->min_arguments || count > command->max_arguments)
+        return fail(error, EX_USAGE, "usage: hamsift %s [OPTION...] %s", command->name,
+                    command->arguments);
+    if (invocation->user && invocation->site)
+        return fail(error, EX_USAGE, "give either -u or --site, not both");
+    return !invocation->user || g_utf8_validate(invocation->user, -1, NULL) ||
+           fail(error, EX_USAGE, "the user's name is not UTF-8");
+}
+
+/* eval has options of its own, so it gets every argument that follows its name. */
+static int hand_over(const Command *command, char **argv, int word, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, argv[0]);
+    for (int i = 1; argv[i]; i++)
+        if (i > word || g_str_equal(argv[i], "--json"))
+            g_strv_builder_add(builder, argv[i]);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    return command->run(&(Invocation){.arguments = arguments}, error);
+}
+
+static int run(int argc, char **argv, Invocation *invocation, GError **error)
+{
+    int word = find_command_word(argc, argv);
+    const Command *command = find_command(argv[word]);
+    if (command && command->run == run_eval)
+        return hand_over(command, argv, word, error);
+    if (!command && word < argc)
+        return fail(error, EX_USAGE, "unknown command \"%s\"; see hamsift --help", argv[word]);
+
+    gboolean shows_version = FALSE;
+    g_autoptr(GOptionContext) context = describe_options(command, invocation, &shows_version);
+    g_autoptr(GError) misuse = NULL;
+    g_autofree char **rest = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &misuse))
+        return fail(error, EX_USAGE, "%s; see hamsift%s%s --help", misuse->message,
+                    command ? " " : "", command ? command->name : "");
+    if (shows_version) {
+        say("hamsift " PACKAGE_VERSION);
+        return EX_OK;
+    }
+    if (!command)
+        return fail(error, EX_USAGE, "no command; see hamsift --help");
+
+    /* GLib leaves a "--" in place when an argument after it starts with a dash. */
+    rest = g_new0(char *, (size_t)argc);
+    for (int i = 1, count = 0, words = 0, dashes = 0; i < argc; i++)
+        if (g_str_equal(argv[i], "--") ? dashes++ > 0 : words++ > 0)
+            rest[count++] = argv[i];
+    invocation->command = command->name;
+    invocation->arguments = rest;
+    if (!invocation->socket) {
+        const char *named = g_getenv("HAMSIFT_SOCKET");
+        invocation->socket = g_strdup(named && *named ? named : CONTROL_SOCKET_DEFAULT);
+    }
+    return check_usage(command, invocation, error) ? command->run(invocation, error) : EX_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    Invocation invocation = {0};
+    g_autoptr(GError) error = NULL;
+    int exit_code = run(argc, argv, &invocation, &error);
+    g_free(invocation.socket);
+    g_free(invocation.user);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
+        fail(&error, EX_IOERR, "writing the output: %s", g_strerror(errno));
+    if (!error)
+        return exit_code;
+    complain("%s", error->message);
+    return error->code;
+}

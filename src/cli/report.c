@@ -1,0 +1,110 @@
+#include "cli/feed.h"
+#include "cli/output.h"
+
+/* More reports than this are summed up, not listed. */
+enum { LISTED_MAX = 10 };
+
+static const struct {
+    const char *name;
+    const char *phrase;
+    bool takes_label;
+} results[] = {
+    {"learned", "learned as ", true},
+    {"relabelled", "relabelled as ", true},
+    {"unchanged", "unchanged, already ", true},
+    {"forgotten", "forgotten", false},
+    {"unknown", "unknown, so nothing to forget", false},
+    {"ignored", "ignored, as the test string is never learned", false},
+};
+
+typedef struct Summary {
+    const Invocation *invocation;
+    json_int_t total;
+    json_int_t counts[G_N_ELEMENTS(results)];
+    char *owner;
+    GPtrArray *lines;
+} Summary;
+
+static void say_with_path(const char *name, json_t *line)
+{
+    g_autofree char *path = g_utf8_make_valid(name, -1);
+    g_autoptr(json_t) object = json_pack("{s:s}", "path", path);
+    json_object_update(object, line);
+    say_json(object);
+}
+
+static void on_report(void *context, const char *name, json_t *line)
+{
+    Summary *summary = context;
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(results) && !g_str_equal(results[i].name, text_of(line, "result")))
+        i++;
+    if (i == G_N_ELEMENTS(results)) /* the line that follows attached messages */
+        return;
+    summary->counts[i]++;
+    if (summary->total++ == 0)
+        summary->owner = g_strdup(owner_of(line));
+    const json_t *before = json_object_get(line, "before");
+    const json_t *after = json_object_get(line, "after");
+    if (summary->invocation->json)
+        say_with_path(name, line);
+    else if (summary->total <= LISTED_MAX)
+        g_ptr_array_add(summary->lines,
+                        g_strdup_printf("%s: %s%s for %s; score %.3f (%s) -> %.3f (%s)", name,
+                                        results[i].phrase,
+                                        results[i].takes_label ? summary->invocation->command : "",
+                                        summary->owner, number_of(before, "score"),
+                                        text_of(before, "verdict"), number_of(after, "score"),
+                                        text_of(after, "verdict")));
+}
+
+static void say_summary(const Summary *summary)
+{
+    if (summary->total <= LISTED_MAX) {
+        for (guint i = 0; i < summary->lines->len; i++)
+            say("%s", (const char *)summary->lines->pdata[i]);
+        return;
+    }
+    g_autoptr(GString) counts = g_string_new("");
+    for (size_t i = 0; i < G_N_ELEMENTS(results); i++)
+        if (summary->counts[i] > 0)
+            g_string_append_printf(counts, "%s %lld %s%s", counts->len ? ";" : "",
+                                   summary->counts[i], results[i].phrase,
+                                   results[i].takes_label ? summary->invocation->command : "");
+    say("%lld messages for %s:%s", summary->total, summary->owner, counts->str);
+}
+
+int run_report(const Invocation *invocation, GError **error)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    Summary summary = {invocation, .lines = lines};
+    json_t *request = client_request(invocation, invocation->command);
+    if (invocation->attached)
+        json_object_set_new(request, "attached", json_true());
+    Feed *feed = feed_new(invocation, request, on_report, &summary);
+    feed_send_paths(feed);
+    int exit_code = feed_finish(feed, true, error);
+    if (summary.total == 0 && exit_code == 0 && !*error)
+        complain("found no messages");
+    else if (!invocation->json)
+        say_summary(&summary);
+    g_free(summary.owner);
+    return exit_code;
+}
+
+static void on_check(void *context, const char *name, json_t *line)
+{
+    const Invocation *invocation = context;
+    if (invocation->json)
+        say_with_path(name, line);
+    else
+        say("%-9s %.3f  %s", text_of(line, "verdict"), number_of(line, "score"), name);
+}
+
+int run_check(const Invocation *invocation, GError **error)
+{
+    Feed *feed =
+        feed_new(invocation, client_request(invocation, "check"), on_check, (void *)invocation);
+    feed_send_paths(feed);
+    return feed_finish(feed, false, error);
+}
