@@ -63,13 +63,12 @@ def test_copying_and_appending_to_junk_report_spam(office):
 
 
 def test_leaving_junk_reports_ham_except_for_the_trash(office):
-    ham = 0
-    for seed, (target, is_ham) in enumerate([("Trash", False), ("Deleted Items", False),
-                                             ("Junk.Old", False), ("INBOX", True),
-                                             ("Archive", True)], 1000):
-        office.send(mail.spam(seed), BOB)
+    ham_after = {"Trash": 0, "Deleted Items": 0, "Junk.Old": 0, "INBOX": 1, "Archive": 2}
+    for seed in range(len(ham_after)):
+        office.send(mail.spam(1000 + seed), BOB)
+    assert office.verdicts(BOB) == [[], ["spam"] * len(ham_after)]
+    for target, ham in ham_after.items():
         office.transfer(BOB, "MOVE", "Junk", target)
-        ham += is_ham
         assert office.reports(BOB) == {"spam": 0, "ham": ham}, target
 
 

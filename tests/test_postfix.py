@@ -16,7 +16,7 @@ def test_scores_mail_with_a_100_kb_header(site):
     postfix.send(mail.spam(1000, headers=[header, "X-Spam-Flag: NO"]), [BOB])
     [copy] = postfix.delivered("bob")
     assert (copy.verdict, copy.headers("X-Spam-Flag")) == ("spam", ["YES"])
-    assert header.encode() in copy.content
+    assert header[:59_000].encode() in copy.content  # with any milter, Postfix cuts it at 60,000
 
 
 @pytest.mark.parametrize("socket", ["inet:8893", "inet:8893@127.0.0.1"])
