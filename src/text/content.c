@@ -111,6 +111,8 @@ static void take_type(Content *content, Span field)
     g_autoptr(GString) charset = find_parameter(field, "charset");
     if (charset)
         span_lower(first_token(span_of_string(charset)), content->charset, sizeof content->charset);
+    g_autoptr(GString) delete_space = find_parameter(field, "delsp");
+    content->joins_lines = delete_space && span_is(span_of_string(delete_space), "yes");
     if (!content->filename[0])
         take_filename(content, field, "name");
 }

@@ -18,8 +18,9 @@ typedef struct Content {
     ContentKind kind; /* set by content_settle */
     Encoding encoding;
     bool has_encoding;
-    uint64_t boundary;                   /* see content_hash_boundary; 0 if there is none */
-    char type[LIMIT_LABEL_BYTES];        /* in lower case; empty if there is none */
+    bool joins_lines;             /* a space and a line end are no break at all (DelSp, RFC 3676) */
+    uint64_t boundary;            /* see content_hash_boundary; 0 if there is none */
+    char type[LIMIT_LABEL_BYTES]; /* in lower case; empty if there is none */
     char charset[LIMIT_LABEL_BYTES];     /* the same */
     char filename[LIMIT_FILENAME_BYTES]; /* may hold encoded words */
 } Content;

@@ -6,9 +6,8 @@ enum {
     LIMIT_STRAY_BYTES = 4 << 10,   /* lines in a header that are no fields */
     LIMIT_FIELD_BYTES = 16 << 10,  /* one field, while it is unfolded */
     LIMIT_VALUE_BYTES = 4 << 10,   /* one field, as kept for tokens */
-    LIMIT_HEADER_BYTES = 48 << 10, /* all fields but the essential ones */
+    LIMIT_HEADER_BYTES = 40 << 10, /* all but the first Subject, From, To and Reply-To */
     LIMIT_FIELDS = 1000,           /* the same */
-    LIMIT_ESSENTIAL_COPIES = 2,    /* of Subject, From, To and Reply-To, kept in any case */
     LIMIT_LABEL_BYTES = 80,        /* a media type, a charset or the name of a field */
     LIMIT_FILENAME_BYTES = 256,    /* its end is kept */
     LIMIT_NESTING = 32,            /* multiparts inside each other */

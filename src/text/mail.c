@@ -16,7 +16,7 @@ struct Mail {
     GString *fields;
     size_t ordinary_count;
     size_t ordinary_size;
-    unsigned essential_copies[G_N_ELEMENTS(essential_fields)];
+    bool has_essential[G_N_ELEMENTS(essential_fields)];
     Oddities oddities;
     Parts parts;
 };
@@ -24,9 +24,8 @@ struct Mail {
 static bool make_room(Mail *mail, Span name, size_t size)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(essential_fields); i++) {
-        if (span_is(name, essential_fields[i]) &&
-            mail->essential_copies[i] < LIMIT_ESSENTIAL_COPIES) {
-            mail->essential_copies[i]++;
+        if (span_is(name, essential_fields[i]) && !mail->has_essential[i]) {
+            mail->has_essential[i] = true;
             return true;
         }
     }

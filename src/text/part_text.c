@@ -29,6 +29,23 @@ static size_t distance_to_break(const char *seam, ptrdiff_t direction, size_t ro
     return 0;
 }
 
+/* Replaces `*buffer`, which `text` may lie in. */
+static Span join_lines(Span text, GString **buffer)
+{
+    GString *joined = g_string_sized_new(text.size);
+    while (text.size > 0) {
+        Span line = span_cut(&text, '\n');
+        line.size -= span_ends(line, "\r");
+        bool flows = span_ends(line, " ");
+        span_append(joined, span_first(line, line.size - flows));
+        if (!flows)
+            g_string_append_c(joined, '\n');
+    }
+    g_string_free(*buffer, TRUE);
+    *buffer = joined;
+    return span_of_string(joined);
+}
+
 PartText part_text_decode(const Part *part)
 {
     char buffer[LIMIT_LABEL_BYTES];
@@ -42,6 +59,8 @@ PartText part_text_decode(const Part *part)
         text.pieces[1] = charset_decode(charset, tail, text.buffers[1]);
     }
     text.pieces[0] = charset_decode(charset, text.pieces[0], text.buffers[0]);
+    for (size_t i = 0; i < G_N_ELEMENTS(text.pieces) && part->content.joins_lines; i++)
+        text.pieces[i] = join_lines(text.pieces[i], &text.buffers[i]);
     return text;
 }
 

@@ -111,8 +111,7 @@ void parts_end(Parts *parts, bool keep_text)
         parts->text_size -= part->size;
         part->size = part->seam = 0;
     }
-    if (part->size == 0 || part->capacity > FIRST_CAPACITY)
-        resize(part, part->size);
+    resize(part, part->size);
     if (parts->count > LIMIT_PARTS)
         drop_least(parts);
 }

@@ -15,7 +15,7 @@
 enum {
     FIRST_MARK = 0x300, /* the accents that go on Latin letters */
     LAST_MARK = 0x36f,
-    END_OF_ALPHABETS = 0x530, /* Latin, Greek and Cyrillic, which have no use for joiners */
+    END_OF_ALPHABETS = 0x530, /* Latin, Greek and Cyrillic */
     THAI_NIKHAHIT = 0xe4d,
     THAI_SARA_AA = 0xe32,
     THAI_SARA_AM = 0xe33,
@@ -92,16 +92,16 @@ static bool is_mark(UChar32 c)
     return (U_GET_GC_MASK(c) & U_GC_M_MASK) || c == 0xff9e || c == 0xff9f;
 }
 
-/* Full-width letters are ordinary in East Asia, but circled and mathematical ones are not. */
+/* Circled, full-width, mathematical and squared Latin letters. */
 static bool is_styled_letter(UChar32 c)
 {
-    return (c >= 0x24b6 && c <= 0x24e9) || (c >= 0x1d400 && c <= 0x1d7ff) ||
-           (c >= 0x1f130 && c <= 0x1f189);
+    return (c >= 0x24b6 && c <= 0x24e9) || (c >= 0xff21 && c <= 0xff5a && u_isalpha(c)) ||
+           (c >= 0x1d400 && c <= 0x1d7ff) || (c >= 0x1f130 && c <= 0x1f189);
 }
 
-static bool is_alphabetic(UChar32 c)
+static bool needs_no_joiner(UChar32 c)
 {
-    return c < END_OF_ALPHABETS && u_isalpha(c);
+    return (c < END_OF_ALPHABETS && u_isalnum(c)) || is_common_ideograph(c);
 }
 
 /* Decodes `run` without what cannot be seen. Long runs of marks would stall the normaliser. */
@@ -125,7 +125,7 @@ static void keep_visible(UnicodeWords *words, Span run)
             words->oddities |= ODD_COMBINING_MARKS;
             continue;
         }
-        if (skipped && is_alphabetic(previous) && is_alphabetic(c))
+        if (skipped && needs_no_joiner(previous) && needs_no_joiner(c))
             words->oddities |= ODD_INVISIBLE;
         if (is_styled_letter(c)) {
             words->oddities |= ODD_STYLED_LETTERS;
@@ -155,8 +155,9 @@ static void normalise(const Units *from, bool fold, Units *to)
 
 /* Drops the marks on ASCII letters that made no letter, such as strokes through a word. Rejoins the
  * Thai vowel that NFKC splits, since the dictionary knows it only whole. */
-static void tidy(Units *units)
+static Oddities tidy(Units *units)
 {
+    Oddities oddities = 0;
     int32_t size = 0;
     for (int32_t i = 0; i < units->size; i++) {
         UChar c = units->at[i];
@@ -165,8 +166,11 @@ static void tidy(Units *units)
             units->at[size - 1] = THAI_SARA_AM;
         else if (c < FIRST_MARK || c > LAST_MARK || previous >= 0x80)
             units->at[size++] = c;
+        else if (g_ascii_isalpha(previous))
+            oddities = ODD_STYLED_LETTERS;
     }
     units->size = size;
+    return oddities;
 }
 
 static Class classify(UChar32 c)
@@ -264,7 +268,7 @@ static void read_run(UnicodeWords *words, Span run)
     if (lookalikes_replace(&words->lookalikes, words->seen.at, words->seen.size))
         words->oddities |= ODD_LOOKALIKE;
     normalise(&words->seen, false, &words->normal);
-    tidy(&words->normal);
+    words->oddities |= tidy(&words->normal);
     split(words);
 }
 

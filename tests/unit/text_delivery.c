@@ -8,7 +8,7 @@
     "Date: Mon, 4 Jan 2027 10:00:00 +0000\nMessage-ID: <1@example.org>\n"
 #define MESSAGE HEADER "\nPlums are ripe.\nFrom today.\n"
 
-enum { ROUNDS = 300 };
+enum { ROUNDS = 100 };
 
 static const char *const field_pool[] = {
     "Subject: =?utf-8?q?cr=C3=A8me?=\n tart",

@@ -9,7 +9,7 @@
 #define MIXED "Content-Type: multipart/mixed; boundary=b\n"
 #define SECRET "Content-Transfer-Encoding: base64\n\ncGx1bXM=\n" /* plums */
 
-enum { SMALL_STACK = 512 << 10, MAIL_BYTES = 448 << 10 };
+enum { SMALL_STACK = 512 << 10, MAIL_BYTES = 432 << 10 };
 
 /* The message is `start`, then each filler many times over, then `end`. */
 typedef struct Flood {
@@ -141,6 +141,7 @@ static void test_large_parts_share_the_limit(void)
         append_times(message, "some padding\n", 8000);
         g_string_append_printf(message, "tail%d\n", i);
     }
+    append_times(message, "--b\n\na\n", LIMIT_PARTS - 21);
     assert_tokens(span_of_string(message), "head0 tail0 head9 tail9 head19 tail19 -ing -so");
     g_assert_cmpuint(kept_size(span_of_string(message)), <, MAIL_BYTES);
 }

@@ -18,6 +18,8 @@ static const TextCase charsets[] = {
     {"invalid-utf-8", SPAN("utf-8\n\ncr\303\250me \377\303 after"), "crème after"},
     {"nul", SPAN("utf-8\n\nbefore \000 af\000ter"), "before after"},
     {"nul-and-8-bit", SPAN("us-ascii\n\n\351t\351 \000 after"), "été after"},
+    {"flowed", SPAN("utf-8; format=flowed; delsp=yes\n\nripe  \npl \nums\nfigs"),
+     "ripe plums figs"},
     {"utf-7", SPAN("utf-7\n\ncr+AOg-me"), "crème"},
     {"utf-16-big-endian", SPAN("utf-16\nContent-Transfer-Encoding: base64\n\n/v8AcABsAHUAbQ=="),
      "plum"},
