@@ -4,6 +4,7 @@ libbase_a_SOURCES = \
 	src/base/counts.h \
 	src/base/error.c src/base/error.h \
 	src/base/header.c src/base/header.h \
+	src/base/hold.h \
 	src/base/mailbox.c src/base/mailbox.h \
 	src/base/printable.c src/base/printable.h \
 	src/base/protocol.h \

@@ -1,6 +1,7 @@
 #include "daemon/control.h"
 
 #include "base/error.h"
+#include "base/hold.h"
 #include "daemon/request.h"
 #include "daemon/session.h"
 
@@ -34,7 +35,7 @@ typedef struct Client {
 static void leave(Client *client)
 {
     Control *control = client->control;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&control->mutex);
+    HOLD(&control->mutex);
     g_queue_remove(&control->clients, client);
     channel_free(client->channel);
     g_free(client);
@@ -61,7 +62,7 @@ static bool is_trusted(Control *control, uid_t uid)
 /* Adds the client either way. Returns whether it is within its share. */
 static bool enter(Control *control, Client *client)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&control->mutex);
+    HOLD(&control->mutex);
     g_queue_push_tail(&control->clients, client);
     unsigned own = 0;
     unsigned logins = 0;

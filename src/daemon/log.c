@@ -1,5 +1,6 @@
 #include "daemon/log.h"
 
+#include "base/hold.h"
 #include "base/printable.h"
 
 #include <glib.h>
@@ -39,7 +40,7 @@ static bool take_ration(void)
 {
     static GMutex mutex;
     static int64_t spent_until;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    HOLD(&mutex);
     int64_t now = g_get_monotonic_time();
     if (spent_until > now + (int64_t)RATION_BURST * RATION_INTERVAL)
         return false;

@@ -1,5 +1,6 @@
 #include "filter/cache.h"
 
+#include "base/hold.h"
 #include "filter/snapshot.h"
 
 #include <stdatomic.h>
@@ -85,7 +86,7 @@ Cache *cache_new(Store *store)
 void cache_clear(Cache *cache)
 {
     g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(entry_free);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    HOLD(&cache->mutex);
     cache->clearings++;
     shrink(cache, 0, 0, removed);
 }
@@ -100,14 +101,14 @@ void cache_free(Cache *cache)
 void cache_set_size(Cache *cache, size_t bytes)
 {
     g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(entry_free);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    HOLD(&cache->mutex);
     cache->max_bytes = bytes;
     shrink(cache, bytes, ABSENT_MAX, removed);
 }
 
 void cache_invalidate(Cache *cache, const char *model)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    HOLD(&cache->mutex);
     Entry *entry = g_hash_table_lookup(cache->entries, model);
     if (entry)
         entry->is_stale = true;
@@ -116,7 +117,7 @@ void cache_invalidate(Cache *cache, const char *model)
 
 static Sighting sight(Cache *cache, const char *model)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    HOLD(&cache->mutex);
     Sighting sighting = {NULL, false, cache->invalidations, cache->clearings, cache->max_bytes};
     Entry *entry = g_hash_table_lookup(cache->entries, model);
     if (entry) {
@@ -131,7 +132,7 @@ static Sighting sight(Cache *cache, const char *model)
 static void install(Cache *cache, const char *model, Snapshot *snapshot, const Sighting *sighting)
 {
     g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(entry_free);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    HOLD(&cache->mutex);
     if (sighting->clearings != cache->clearings)
         return;
     Entry *older = g_hash_table_lookup(cache->entries, model);
@@ -177,6 +178,6 @@ bool cache_view(Cache *cache, const char *model, const Tokens *tokens, View *vie
 
 CacheUsage cache_usage(Cache *cache)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->mutex);
+    HOLD(&cache->mutex);
     return (CacheUsage){cache->hits, cache->misses, cache->bytes};
 }

@@ -1,6 +1,7 @@
 #include "filter/filter.h"
 
 #include "base/error.h"
+#include "base/hold.h"
 #include "text/tokenizer.h"
 
 static void put_in_force(Filter *filter, Policy *policy)
@@ -12,9 +13,10 @@ static void put_in_force(Filter *filter, Policy *policy)
     cache_set_size(filter->cache, (size_t)settings->cache_mb * 1024 * 1024);
     writer_set_method(filter->writer, (Method)settings->method);
     g_mutex_lock(&filter->mutex);
-    g_autoptr(Policy) replaced = filter->policy;
+    Policy *replaced = filter->policy;
     filter->policy = policy_ref(policy);
     g_mutex_unlock(&filter->mutex);
+    g_clear_pointer(&replaced, policy_unref);
 }
 
 Filter *filter_start(const char *config_path, Policy *policy, GError **error)
@@ -51,7 +53,7 @@ void filter_stop(Filter *filter)
 
 Policy *filter_policy(Filter *filter)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&filter->mutex);
+    HOLD(&filter->mutex);
     return policy_ref(filter->policy);
 }
 
@@ -76,7 +78,7 @@ static bool reload(Filter *filter, GError **error)
 
 bool filter_reload(Filter *filter, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&filter->reloading);
+    HOLD(&filter->reloading);
     g_autoptr(GError) cause = NULL;
     if (reload(filter, &cause)) {
         g_message("reloaded %s", filter->config_path);

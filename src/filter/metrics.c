@@ -1,5 +1,7 @@
 #include "filter/metrics.h"
 
+#include "base/hold.h"
+
 #include <string.h>
 
 const char *const fault_names[] = {"scan", "control", "connection"};
@@ -26,7 +28,7 @@ void metrics_free(Metrics *metrics)
 
 void metrics_count_message(Metrics *metrics, Verdict verdict, int64_t microseconds)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     metrics->counters.verdicts[verdict]++;
     metrics->counters.latency_sum += microseconds;
     for (size_t i = 0; i < LATENCY_BUCKETS; i++)
@@ -35,25 +37,25 @@ void metrics_count_message(Metrics *metrics, Verdict verdict, int64_t microsecon
 
 void metrics_count_outcome(Metrics *metrics, Outcome outcome)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     metrics->counters.outcomes[outcome]++;
 }
 
 void metrics_count_fault(Metrics *metrics, Fault fault)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     metrics->counters.faults[fault]++;
 }
 
 Counters metrics_read(Metrics *metrics)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     return metrics->counters;
 }
 
 void metrics_count_verdict(Metrics *metrics, const char *model, Verdict verdict)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     uint64_t *verdicts = g_hash_table_lookup(metrics->by_model, model);
     if (!verdicts) {
         verdicts = g_new0(uint64_t, VERDICT_COUNT);
@@ -64,7 +66,7 @@ void metrics_count_verdict(Metrics *metrics, const char *model, Verdict verdict)
 
 void metrics_read_verdicts(Metrics *metrics, const char *model, uint64_t verdicts[VERDICT_COUNT])
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     const uint64_t *counted = g_hash_table_lookup(metrics->by_model, model);
     for (size_t i = 0; i < VERDICT_COUNT; i++)
         verdicts[i] = counted ? counted[i] : 0;
@@ -72,6 +74,6 @@ void metrics_read_verdicts(Metrics *metrics, const char *model, uint64_t verdict
 
 void metrics_forget_model(Metrics *metrics, const char *model)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     g_hash_table_remove(metrics->by_model, model);
 }

@@ -1,6 +1,7 @@
 #include "filter/refitter.h"
 
 #include "base/error.h"
+#include "base/hold.h"
 #include "bayes/refit.h"
 #include "filter/fitting.h"
 
@@ -38,7 +39,7 @@ static bool is_due(const ModelRow *row, const ModelRow *site, Method method)
 
 static void claim(Refitter *refitter, const char *model)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&refitter->mutex);
+    HOLD(&refitter->mutex);
     while (g_hash_table_contains(refitter->running, model) ||
            g_hash_table_size(refitter->running) >= RUNNING_MAX)
         g_cond_wait(&refitter->changed, &refitter->mutex);
@@ -47,7 +48,7 @@ static void claim(Refitter *refitter, const char *model)
 
 static void release(Refitter *refitter, const char *model)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&refitter->mutex);
+    HOLD(&refitter->mutex);
     g_hash_table_remove(refitter->running, model);
     g_cond_broadcast(&refitter->changed);
 }
@@ -125,7 +126,7 @@ int refitter_run(Refitter *refitter, const char *model, RefitWhen when, GError *
 
 void refitter_schedule(Refitter *refitter, const char *model)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&refitter->mutex);
+    HOLD(&refitter->mutex);
     if (model)
         g_hash_table_add(refitter->scheduled, g_strdup(model));
     else
@@ -136,7 +137,7 @@ void refitter_schedule(Refitter *refitter, const char *model)
 /* Waits for work. Sets `model` to NULL for all. Returns false when it is time to stop. */
 static bool take_scheduled(Refitter *refitter, char **model)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&refitter->mutex);
+    HOLD(&refitter->mutex);
     while (!refitter->is_stopping && !refitter->are_all_scheduled &&
            g_hash_table_size(refitter->scheduled) == 0)
         g_cond_wait(&refitter->changed, &refitter->mutex);
@@ -175,7 +176,7 @@ Refitter *refitter_start(Store *store, Cache *cache, Writer *writer, Method meth
 
 void refitter_interrupt(Refitter *refitter)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&refitter->mutex);
+    HOLD(&refitter->mutex);
     refitter->is_stopping = true;
     g_cond_broadcast(&refitter->changed);
 }

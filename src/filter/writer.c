@@ -1,6 +1,7 @@
 #include "filter/writer.h"
 
 #include "base/error.h"
+#include "base/hold.h"
 
 #include <malloc.h>
 #include <stdatomic.h>
@@ -46,7 +47,7 @@ static bool tend(Writer *writer, GError **error)
 /* The next job for the open batch, or NULL if it is time to commit. */
 static Job *next_in_batch(Writer *writer, bool may_linger, int64_t deadline)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    HOLD(&writer->mutex);
     while (g_queue_is_empty(&writer->jobs) && may_linger && !writer->is_awaited &&
            !writer->is_stopping && g_cond_wait_until(&writer->work, &writer->mutex, deadline))
         continue;
@@ -58,7 +59,7 @@ static Job *next_in_batch(Writer *writer, bool may_linger, int64_t deadline)
 
 static void finish(Writer *writer, GPtrArray *jobs, const GError *error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    HOLD(&writer->mutex);
     for (guint i = 0; i < jobs->len; i++) {
         Job *job = jobs->pdata[i];
         job->error = error ? g_error_copy(error) : NULL;
@@ -153,20 +154,20 @@ void writer_set_method(Writer *writer, Method method)
 
 void writer_submit(Writer *writer, Job *job)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    HOLD(&writer->mutex);
     g_queue_push_tail(&writer->jobs, job);
     g_cond_signal(&writer->work);
 }
 
 bool writer_has_done(Writer *writer, const Job *job)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    HOLD(&writer->mutex);
     return job->is_done;
 }
 
 bool writer_wait(Writer *writer, Job *job, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    HOLD(&writer->mutex);
     while (!job->is_done) {
         writer->is_awaited = true;
         g_cond_signal(&writer->work);

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/error.h"
+#include "base/hold.h"
 #include "store/schema.h"
 #include "store/sql.h"
 
@@ -126,7 +127,7 @@ static bool became_writable(Store *store)
 /* Turns readers away, unless one stays too long: scanning must not stop for that long. */
 static bool withdraw(Store *store)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->mutex);
+    HOLD(&store->mutex);
     int64_t deadline = g_get_monotonic_time() + BRIEF_PATIENCE_MS * G_TIME_SPAN_MILLISECOND;
     while (store->lent_readers > 0)
         if (!g_cond_wait_until(&store->all_returned, &store->mutex, deadline))
@@ -167,7 +168,7 @@ bool store_tend(Store *store, bool *reopened, GError **error)
     GError *cause = NULL;
     if (!open_file(store, &cause))
         close_file(store);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->mutex);
+    HOLD(&store->mutex);
     g_clear_error(&store->why_closed);
     store->suspect = false;
     if (!cause)
@@ -221,7 +222,7 @@ bool store_end(Store *store, Db *db, GError **error)
     bool is_reader = db != store->writer;
     if (!is_reader && (code == SQLITE_FULL || file_size(store->log_path) > LOG_SIZE_MAX))
         empty_log(store);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->mutex);
+    HOLD(&store->mutex);
     store->suspect |= may_be_cured_by_reopening(store, code);
     if (is_reader) {
         if (code == SQLITE_OK && store->idle_readers.length < IDLE_READERS_MAX)
@@ -237,7 +238,7 @@ bool store_end(Store *store, Db *db, GError **error)
 int store_snapshot(Store *store, GError **error)
 {
     static GMutex one_at_a_time; /* so that one name serves, and a crash leaves one file at most */
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&one_at_a_time);
+    HOLD(&one_at_a_time);
     Db *db = store_read(store, error);
     if (!db)
         return -1;

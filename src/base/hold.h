@@ -1,0 +1,7 @@
+/* Locking for the length of a block. */
+#pragma once
+
+#include <glib.h>
+
+/* Locks `mutex` until the end of the enclosing block. clang takes a bare locker for unused. */
+#define HOLD(mutex) G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(mutex)
