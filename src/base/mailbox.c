@@ -1,6 +1,7 @@
 #include "base/mailbox.h"
 
 #include "base/error.h"
+#include "base/protocol.h"
 #include "base/textfile.h"
 
 #include <dirent.h>
@@ -52,8 +53,9 @@ static bool is_separator(const char *line, const char *end)
 
 static bool visit(File *file, size_t end)
 {
+    bool is_alone = ++file->messages == 1 && end == file->buffer->len;
     g_autofree char *numbered =
-        ++file->messages > 1 ? g_strdup_printf("%s:%u", file->name, file->messages) : NULL;
+        is_alone ? NULL : g_strdup_printf("%s:%u", file->name, file->messages);
     size_t start = file->start;
     file->start = end;
     return file->visitor->message(file->visitor->context, numbered ? numbered : file->name,
@@ -92,29 +94,48 @@ static ssize_t fill(int fd, GString *buffer)
     return step < 0 ? -1 : (ssize_t)got;
 }
 
-bool mailbox_walk_file(int fd, const char *name, const MailboxVisitor *visitor)
+/* The forms in which people keep mail that would otherwise be learned as noise. */
+static const char *why_unreadable(const char *start)
+{
+    static const char *const packed[] = {"\x1f\x8b", "BZh9", "\xfd\x37zXZ", "(\xb5/\xfd", "PK\3\4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(packed); i++)
+        if (g_str_has_prefix(start, packed[i]))
+            return "is compressed; unpack it first";
+    if (g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff"))
+        return "is UTF-16 text; save the message's source as it came";
+    if (g_str_has_prefix(start, "\xd0\xcf\x11\xe0") || g_str_has_prefix(start, "!BDN"))
+        return "is in Outlook's own format; save the mail as .eml or mbox";
+    return NULL;
+}
+
+/* Memory follows the largest message, not the file. */
+static bool walk_file(int fd, const char *name, bool may_be_mbox, const MailboxVisitor *visitor)
 {
     g_autoptr(GString) buffer = g_string_sized_new(READ_SIZE);
     File file = {.name = name, .visitor = visitor, .buffer = buffer};
     ssize_t got = fill(fd, buffer);
+    const char *refusal = why_unreadable(buffer->str);
     size_t lead = g_str_has_prefix(buffer->str, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
     lead += strspn(buffer->str + lead, " \t\r\n");
-    bool is_mbox = g_str_has_prefix(buffer->str + lead, FROM);
+    bool is_mbox = may_be_mbox && g_str_has_prefix(buffer->str + lead, FROM);
     if (is_mbox)
         file.start = file.searched = lead;
-    for (; got == READ_SIZE; got = fill(fd, buffer))
+    for (; got == READ_SIZE && !refusal; got = fill(fd, buffer)) {
         if (is_mbox && !visit_finished(&file, buffer->len - FROM_LINE_MAX))
             return false;
+        if (!is_mbox && buffer->len > PROTOCOL_MESSAGE_MAX)
+            refusal = "is larger than the limit of 256 MB for one message";
+    }
     if (got < 0)
         complain(visitor, EX_IOERR, name, g_strerror(errno));
+    else if (refusal)
+        complain(visitor, EX_DATAERR, name, refusal);
     else if (!is_mbox && lead == buffer->len)
         complain(visitor, EX_DATAERR, name, "is empty");
     else
         return (!is_mbox || visit_finished(&file, buffer->len)) && visit(&file, buffer->len);
     return true;
 }
-
-static bool walk(const char *path, const MailboxVisitor *visitor, int depth);
 
 static bool has_folder(int fd, const char *name)
 {
@@ -127,10 +148,27 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
+static bool is_delivery_folder(const char *name)
+{
+    return g_str_equal(name, "cur") || g_str_equal(name, "new");
+}
+
 static int holds_delivered_mail(const struct dirent *entry)
 {
-    return g_str_equal(entry->d_name, "cur") || g_str_equal(entry->d_name, "new");
+    return is_delivery_folder(entry->d_name);
 }
+
+/* A Maildir's file is one message, whatever its body quotes. */
+static bool lies_in_maildir(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(folder);
+    g_autofree char *sibling = g_build_filename(folder, "../tmp", NULL);
+    return is_delivery_folder(name) && has_folder(AT_FDCWD, sibling);
+}
+
+// NOLINTBEGIN(misc-no-recursion): FOLDER_DEPTH_MAX bounds it
+static bool walk(const char *path, const MailboxVisitor *visitor, int depth);
 
 static bool walk_folder(int fd, const char *path, const MailboxVisitor *visitor, int depth)
 {
@@ -172,14 +210,15 @@ static bool walk(const char *path, const MailboxVisitor *visitor, int depth)
     else if (depth > 0 && !S_ISREG(status.st_mode))
         complain(visitor, EX_NOINPUT, path, "is not a regular file");
     else
-        going = mailbox_walk_file(fd, path, visitor);
+        going = walk_file(fd, path, !lies_in_maildir(path), visitor);
     if (fd >= 0)
         close(fd);
     return going;
 }
+// NOLINTEND(misc-no-recursion)
 
 bool mailbox_walk(const char *path, const MailboxVisitor *visitor)
 {
-    return g_str_equal(path, "-") ? mailbox_walk_file(STDIN_FILENO, path, visitor)
+    return g_str_equal(path, "-") ? walk_file(STDIN_FILENO, path, true, visitor)
                                   : walk(path, visitor, 0);
 }

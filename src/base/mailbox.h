@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 typedef struct MailboxVisitor {
-    /* `name` is the path, with ":N" added from an mbox's second message on. The bytes last until
+    /* `name` is the path, with ":N" added if the file holds several. The bytes last until
      * the call returns. Returning false ends the walk. */
     bool (*message)(void *context, const char *name, const char *bytes, size_t size);
     /* Something could not be read. The error names it, and the walk goes on. */
@@ -13,10 +13,7 @@ typedef struct MailboxVisitor {
     void *context;
 } MailboxVisitor;
 
-/* Visits what `path` holds, in order of file name; "-" is standard input. A Maildir gives cur/ and
- * new/ but not its other mail folders. Returns false if the visitor ended the walk. */
+/* Visits what `path` holds, in order of file name; "-" is standard input. A file is one message, or
+ * an mbox if it starts with a "From " line. A Maildir gives cur/ and new/ but not its other mail
+ * folders. Returns false if the visitor ended the walk. */
 bool mailbox_walk(const char *path, const MailboxVisitor *visitor);
-
-/* The same for an open file: one message, or an mbox if it starts with a "From " line. Memory
- * follows the largest message, not the file. */
-bool mailbox_walk_file(int fd, const char *name, const MailboxVisitor *visitor);

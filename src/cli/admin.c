@@ -69,8 +69,9 @@ int run_verify(const Invocation *invocation, GError **error)
 
 static bool confirm_reset(const Invocation *invocation, GError **error)
 {
-    g_autoptr(json_t) model =
-        client_call(invocation, (Call){.request = client_request(invocation, "stats")}, error);
+    Call call = {.request = client_request(invocation, "reset")};
+    json_object_set_new(call.request, "preview", json_true());
+    g_autoptr(json_t) model = client_call(invocation, call, error);
     if (!model)
         return false;
     if (!isatty(STDIN_FILENO))

@@ -29,3 +29,7 @@ Run run_reload, run_refit, run_verify, run_reset; /* admin.c */
 Run run_backup;                                   /* backup.c */
 Run run_export, run_import;                       /* transfer.c */
 Run run_eval;                                     /* eval.c */
+
+/* A slip in a delivery recipe must not cost mail. Unless someone is typing at a terminal, this
+ * copies the input to the output, and reports and clears `error`. */
+void filter_survive_misuse(GError **error);

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     READ_SIZE = 64 * 1024,
@@ -40,6 +41,13 @@ static const char *find_colon(const char *line)
     return at > line && *at == ':' ? at : NULL;
 }
 
+/* An mbox's "From " line, which a second delivery quotes. */
+static bool is_envelope_line(const char *line, const char *end)
+{
+    return g_str_has_prefix(line + (*line == '>'), "From ") && !find_colon(line) &&
+           next_line(line, end)[-1] == '\n';
+}
+
 /* Copies fields, less ours, up to the first line that is none. With `past_junk`, up to the blank
  * line, since some mail readers look that far. Returns where it stopped. */
 static const char *put_fields(const char *line, const char *end, bool past_junk, bool *is_line_open)
@@ -67,7 +75,7 @@ static void put_tagged(const GString *message, const json_t *headers)
     const char *end = start + message->len;
     if (g_str_has_prefix(start, UTF8_BOM))
         start += strlen(UTF8_BOM);
-    if (g_str_has_prefix(start, "From ") && !find_colon(start))
+    while (is_envelope_line(start, end))
         start = next_line(start, end);
     put(message->str, start);
     const char *first_end = next_line(start, end);
@@ -86,6 +94,31 @@ static void put_tagged(const GString *message, const json_t *headers)
     put(rest, end);
 }
 
+/* Writes what has been read of the message, and then the rest of the input. */
+static void put_unchanged(const char *start, size_t size, const GError *cause)
+{
+    complain("the message passes unchanged: %s", cause->message);
+    put(start, start + size);
+    g_autofree char *piece = g_malloc(READ_SIZE);
+    for (size_t got; (got = fread(piece, 1, READ_SIZE, stdin)) > 0;)
+        put(piece, piece + got);
+}
+
+static void check_input(GError **error)
+{
+    if (ferror(stdin))
+        fail(error, EX_TEMPFAIL, "reading the message: %s", g_strerror(errno));
+}
+
+void filter_survive_misuse(GError **error)
+{
+    if (isatty(STDIN_FILENO))
+        return;
+    put_unchanged("", 0, *error);
+    g_clear_error(error);
+    check_input(error);
+}
+
 int run_filter(const Invocation *invocation, GError **error)
 {
     g_autoptr(GString) message = g_string_new("");
@@ -99,15 +132,10 @@ int run_filter(const Invocation *invocation, GError **error)
     json_object_set_new(call.request, "headers", json_true());
     g_autoptr(GError) cause = NULL;
     g_autoptr(json_t) reply = client_call(invocation, call, &cause);
-    if (reply) {
+    if (reply)
         put_tagged(message, json_object_get(reply, "headers"));
-    } else {
-        complain("the message passes unchanged: %s", cause->message);
-        put(message->str, message->str + message->len);
-        while ((got = fread(piece, 1, READ_SIZE, stdin)) > 0)
-            put(piece, piece + got);
-    }
-    if (ferror(stdin))
-        fail(error, EX_TEMPFAIL, "reading the message: %s", g_strerror(errno));
+    else
+        put_unchanged(message->str, message->len, cause);
+    check_input(error);
     return EX_OK;
 }

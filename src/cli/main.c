@@ -143,6 +143,41 @@ static int hand_over(const Command *command, char **argv, int word, GError **err
     return command->run(&(Invocation){.arguments = arguments}, error);
 }
 
+/* What GLib left of `argv`, less the command. It leaves a "--" if a dash comes after that. */
+static char **take_arguments(int argc, char **argv)
+{
+    char **arguments = g_new0(char *, (size_t)argc);
+    for (int i = 1, count = 0, words = 0, dashes = 0; i < argc; i++)
+        if (g_str_equal(argv[i], "--") ? dashes++ > 0 : words++ > 0)
+            arguments[count++] = argv[i];
+    return arguments;
+}
+
+/* Returns whether there is a command to run. */
+static bool read_command_line(const Command *command, int argc, char **argv, Invocation *invocation,
+                              GError **error)
+{
+    gboolean shows_version = FALSE;
+    g_autoptr(GOptionContext) context = describe_options(command, invocation, &shows_version);
+    g_autoptr(GError) misuse = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &misuse))
+        return fail(error, EX_USAGE, "%s; see hamsift%s%s --help", misuse->message,
+                    command ? " " : "", command ? command->name : "");
+    if (shows_version) {
+        say("hamsift " PACKAGE_VERSION);
+        return false;
+    }
+    if (!command)
+        return fail(error, EX_USAGE, "no command; see hamsift --help");
+    invocation->command = command->name;
+    invocation->arguments = take_arguments(argc, argv);
+    if (!invocation->socket) {
+        const char *named = g_getenv("HAMSIFT_SOCKET");
+        invocation->socket = g_strdup(named && *named ? named : CONTROL_SOCKET_DEFAULT);
+    }
+    return check_usage(command, invocation, error);
+}
+
 static int run(int argc, char **argv, Invocation *invocation, GError **error)
 {
     int word = find_command_word(argc, argv);
@@ -151,33 +186,11 @@ static int run(int argc, char **argv, Invocation *invocation, GError **error)
         return hand_over(command, argv, word, error);
     if (!command && word < argc)
         return fail(error, EX_USAGE, "unknown command \"%s\"; see hamsift --help", argv[word]);
-
-    gboolean shows_version = FALSE;
-    g_autoptr(GOptionContext) context = describe_options(command, invocation, &shows_version);
-    g_autoptr(GError) misuse = NULL;
-    g_autofree char **rest = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &misuse))
-        return fail(error, EX_USAGE, "%s; see hamsift%s%s --help", misuse->message,
-                    command ? " " : "", command ? command->name : "");
-    if (shows_version) {
-        say("hamsift " PACKAGE_VERSION);
-        return EX_OK;
-    }
-    if (!command)
-        return fail(error, EX_USAGE, "no command; see hamsift --help");
-
-    /* GLib leaves a "--" in place when an argument after it starts with a dash. */
-    rest = g_new0(char *, (size_t)argc);
-    for (int i = 1, count = 0, words = 0, dashes = 0; i < argc; i++)
-        if (g_str_equal(argv[i], "--") ? dashes++ > 0 : words++ > 0)
-            rest[count++] = argv[i];
-    invocation->command = command->name;
-    invocation->arguments = rest;
-    if (!invocation->socket) {
-        const char *named = g_getenv("HAMSIFT_SOCKET");
-        invocation->socket = g_strdup(named && *named ? named : CONTROL_SOCKET_DEFAULT);
-    }
-    return check_usage(command, invocation, error) ? command->run(invocation, error) : EX_USAGE;
+    if (read_command_line(command, argc, argv, invocation, error) && command)
+        return command->run(invocation, error);
+    if (*error && command && command->run == run_filter)
+        filter_survive_misuse(error);
+    return EX_OK;
 }
 
 int main(int argc, char **argv)
@@ -185,6 +198,7 @@ int main(int argc, char **argv)
     Invocation invocation = {0};
     g_autoptr(GError) error = NULL;
     int exit_code = run(argc, argv, &invocation, &error);
+    g_free(invocation.arguments);
     g_free(invocation.socket);
     g_free(invocation.user);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)

@@ -7,6 +7,15 @@
 
 const char *const action_names[] = {"none", "reject", "tempfail", "quarantine", NULL};
 
+#define DOMAIN "[^\\s@*$.][^\\s@*$]*"
+#define USERS "(?:\"[^\"]+\"|[^\\s@*]+)(?:@" DOMAIN ")?|@" DOMAIN
+
+static const Form login = {"\\S+", "one login or uid"};
+static const Form domain = {DOMAIN, "one domain, such as \"example.org\""};
+static const Form users = {USERS, "one login, address or \"@domain\""};
+static const Form users_or_all = {USERS "|\\*", "one login, address, \"@domain\" or \"*\""};
+static const Form marks = {"[-+=_.~#&/^]*", "punctuation, such as \"+\" or \"+-\""};
+
 #define SETTING(field) .scope = AT_TOP, .offset = offsetof(Settings, field)
 #define FIXED(field) SETTING(field), .needs_restart = true
 #define RULE(field) .scope = AT_TOP | IN_OVERRIDE, .offset = offsetof(Rules, field)
@@ -24,7 +33,7 @@ const Key keys[] = {
     {"control.owner", KEY_TEXT, FIXED(control.owner), .min = 1},
     {"control.group", KEY_TEXT, FIXED(control.group), .min = 1},
     {"control.mode", KEY_MODE, FIXED(control.mode)},
-    {"control.trusted_users", KEY_LIST, SETTING(trusted_users)},
+    {"control.trusted_users", KEY_LIST, SETTING(trusted_users), .form = &login},
     {"thresholds", KEY_GROUP, .scope = AT_TOP | IN_OVERRIDE},
     {"thresholds.spam", KEY_SCORE, RULE(thresholds.spam)},
     {"thresholds.ham", KEY_SCORE, RULE(thresholds.ham)},
@@ -37,19 +46,19 @@ const Key keys[] = {
     {"bayes.max_site_reports", KEY_INTEGER, SETTING(max_site_reports), .min = 100, .max = 1000000},
     {"bayes.max_user_reports", KEY_INTEGER, SETTING(max_user_reports), .min = 100, .max = 1000000},
     {"users", KEY_GROUP, .scope = AT_TOP},
-    {"users.local_domains", KEY_LIST, SETTING(local_domains)},
-    {"users.mailbox_domains", KEY_LIST, SETTING(mailbox_domains)},
+    {"users.local_domains", KEY_LIST, SETTING(local_domains), .form = &domain},
+    {"users.mailbox_domains", KEY_LIST, SETTING(mailbox_domains), .form = &domain},
     {"users.aliases", KEY_LIST, SETTING(alias_files)},
     {"users.virtual", KEY_LIST, SETTING(virtual_files)},
-    {"users.delimiter", KEY_TEXT, SETTING(delimiter)},
-    {"users.train_site", KEY_LIST, SETTING(train_site)},
+    {"users.delimiter", KEY_TEXT, SETTING(delimiter), .form = &marks},
+    {"users.train_site", KEY_LIST, SETTING(train_site), .form = &users_or_all},
     {"users.readdress", KEY_BOOL, SETTING(readdress)},
     {"exempt", KEY_GROUP, .scope = AT_TOP},
     {"exempt.authenticated", KEY_BOOL, SETTING(exempt_authenticated)},
     {"exempt.networks", KEY_NETWORKS, SETTING(exempt_networks)},
-    {"exempt.recipients", KEY_LIST, SETTING(exempt_recipients)},
+    {"exempt.recipients", KEY_LIST, SETTING(exempt_recipients), .form = &users},
     {"overrides", KEY_OVERRIDES, SETTING(overrides)},
-    {"match", KEY_TEXT, .scope = IN_OVERRIDE, .offset = offsetof(Override, match), .min = 1},
+    {"match", KEY_TEXT, .scope = IN_OVERRIDE, .offset = offsetof(Override, match), .form = &users},
     {0},
 };
 

@@ -20,6 +20,11 @@ typedef enum KeyType {
 /* Where a key may stand. */
 enum { AT_TOP = 1, IN_OVERRIDE = 2 };
 
+typedef struct Form {
+    const char *pattern; /* a regular expression */
+    const char *description;
+} Form;
+
 typedef struct Key {
     const char *path;
     KeyType type;
@@ -28,6 +33,7 @@ typedef struct Key {
     int min;
     int max;
     const char *const *choices;
+    const Form *form; /* of a text, or of each in a list; NULL for any */
     bool needs_restart;
 } Key;
 

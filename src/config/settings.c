@@ -168,18 +168,50 @@ static bool read_settings(const config_t *config, Settings *settings, GError **e
     return true;
 }
 
-/* Refuses what libconfig gets wrong: it exits on an @include of a folder, and wraps long numbers.
- */
+/* libconfig exits on an @include of a folder, and wraps long numbers. */
 static bool check_lines(char **lines, GError **error)
 {
     for (size_t i = 0; lines[i]; i++) {
         if (g_regex_match_simple("^\\s*@include", lines[i], G_REGEX_RAW, 0))
             return fail(error, EX_CONFIG, "%zu: @include is not supported", i + 1);
-        if (g_regex_match_simple("^(?:[^\"#/]|\"[^\"]*\")*[=:]\\s*[-+]?\\d{10}", lines[i],
-                                 G_REGEX_RAW, 0))
+        if (g_regex_match_simple("^(?:[^\"#/]|\"[^\"]*\")*[=:]\\s*[-+]?(?:\\d{10}|0[xX]\\w{8})",
+                                 lines[i], G_REGEX_RAW, 0))
             return fail(error, EX_CONFIG, "%zu: this number is out of range", i + 1);
     }
     return true;
+}
+
+/* libconfig says little more than "syntax error", so this looks for the usual slips. */
+static const char *advise(const char *cause, const char *line)
+{
+    static const struct {
+        const char *pattern;
+        const char *advice;
+    } slips[] = {
+        {"^duplicate", "give each setting once, with all of a group's inside one { }"},
+        {"^mismatched", "put double quotes around each item"},
+        {"\n\\s*\\w+\\.\\w+\\s*[=:]", "write group.name = value as group = { name = value; };"},
+        {"\n[^\"#]*(?:'|\xe2\x80[\x98-\x9e])", "use straight double quotes"},
+        {"\n.*\xc2\xa0", "the line holds a no-break space"},
+        {"\n.*[=:]\\s*\\d+,\\d", "write a decimal point, not a comma"},
+        {"\n(?:.*,)?\\s*[\\])]", "a list must not end with a comma"},
+        {"\n.*[=[,]\\s*(?i:yes|no|on|off)\\s*(?:;|$)", "write true or false"},
+        {"\n.*[=[]\\s*(?!true|false)[a-zA-Z/@]", "put double quotes around text"},
+    };
+    g_autofree char *both = g_strconcat(cause, "\n", line, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++)
+        if (g_regex_match_simple(slips[i].pattern, both, G_REGEX_RAW, 0))
+            return slips[i].advice;
+    return "look for an unclosed quote or bracket, here or above";
+}
+
+static bool fail_on_syntax(const config_t *config, char **lines, GError **error)
+{
+    /* What is left open shows only after the last line. */
+    int number = MIN(config_error_line(config), (int)g_strv_length(lines));
+    const char *cause = config_error_text(config);
+    return fail(error, EX_CONFIG, "%d: %s; %s", number, cause,
+                advise(cause, number > 0 ? lines[number - 1] : ""));
 }
 
 static bool parse(char **lines, Settings *settings, GError **error)
@@ -188,10 +220,8 @@ static bool parse(char **lines, Settings *settings, GError **error)
     g_autofree char *text = g_strconcat(joined, "\n", NULL); /* a last comment needs its newline */
     config_t config;
     config_init(&config);
-    bool valid = config_read_string(&config, text)
-                     ? read_settings(&config, settings, error)
-                     : fail(error, EX_CONFIG, "%d: %s", config_error_line(&config),
-                            config_error_text(&config));
+    bool valid = config_read_string(&config, text) ? read_settings(&config, settings, error)
+                                                   : fail_on_syntax(&config, lines, error);
     config_destroy(&config);
     return valid;
 }

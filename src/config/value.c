@@ -67,17 +67,27 @@ static bool read_mode(const config_setting_t *setting, int *field, GError **erro
     return true;
 }
 
+static bool check_form(const Key *key, const char *text, GError **error)
+{
+    g_autofree char *whole = key->form ? g_strdup_printf("^(?:%s)\\z", key->form->pattern) : NULL;
+    return !whole || g_regex_match_simple(whole, text, G_REGEX_RAW, 0) ||
+           fail(error, EX_CONFIG, "holds \"%s\", which is not %s", text, key->form->description);
+}
+
 static bool read_text(const Key *key, const config_setting_t *setting, char **field, GError **error)
 {
     g_free(*field);
     *field = stripped_text(setting);
     if (!*field)
         return fail(error, EX_CONFIG, "must be text in double quotes");
-    return strlen(*field) >= (size_t)key->min || fail(error, EX_CONFIG, "must not be empty");
+    if (strlen(*field) < (size_t)key->min)
+        return fail(error, EX_CONFIG, "must not be empty");
+    return check_form(key, *field, error);
 }
 
 /* One string stands for a list of one. */
-static bool read_list(const config_setting_t *setting, char ***field, GError **error)
+static bool read_list(const Key *key, const config_setting_t *setting, char ***field,
+                      GError **error)
 {
     bool is_list = config_setting_is_array(setting) || config_setting_is_list(setting);
     unsigned count = is_list ? (unsigned)config_setting_length(setting) : 1;
@@ -89,14 +99,17 @@ static bool read_list(const config_setting_t *setting, char ***field, GError **e
             return fail(error, EX_CONFIG, "must be a list of quoted texts, such as [\"a\", \"b\"]");
         if (strchr(items[i], ','))
             return fail(error, EX_CONFIG, "needs quotes around each item of \"%s\"", items[i]);
+        if (!check_form(key, items[i], error))
+            return false;
     }
     return true;
 }
 
-static bool read_networks(const config_setting_t *setting, GArray **field, GError **error)
+static bool read_networks(const Key *key, const config_setting_t *setting, GArray **field,
+                          GError **error)
 {
     g_auto(GStrv) items = NULL;
-    if (!read_list(setting, &items, error))
+    if (!read_list(key, setting, &items, error))
         return false;
     for (char **item = items; *item; item++) {
         Network network;
@@ -130,9 +143,9 @@ bool value_read(const Key *key, const config_setting_t *setting, void *field, GE
     case KEY_TEXT:
         return read_text(key, setting, field, error);
     case KEY_LIST:
-        return read_list(setting, field, error);
+        return read_list(key, setting, field, error);
     case KEY_NETWORKS:
-        return read_networks(setting, field, error);
+        return read_networks(key, setting, field, error);
     }
     g_assert_not_reached();
 }

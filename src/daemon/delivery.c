@@ -51,23 +51,32 @@ static Verdict rule_for(Delivery *delivery, const char *model)
     return ruling->verdict;
 }
 
+static void share_exemption(Delivery *delivery)
+{
+    Ruling unscanned = ruling_unscanned(&policy_settings(delivery->scan.policy)->rules);
+    share(delivery, &unscanned);
+}
+
 static void judge(Delivery *delivery, Recipient *recipient)
 {
     const Policy *policy = delivery->scan.policy;
     if (policy_exempts_recipient(policy, recipient->address)) {
-        Ruling unscanned = ruling_unscanned(&policy_settings(policy)->rules);
-        share(delivery, &unscanned);
+        share_exemption(delivery);
         return;
     }
     recipient->resolution = resolver_resolve(policy_resolver(policy), recipient->address, NULL);
     const GPtrArray *mailboxes = recipient->resolution.mailboxes;
     if (mailboxes->len == 0 || recipient->resolution.goes_elsewhere)
         rule_for(delivery, SITE_MODEL);
-    for (guint i = 0; i < mailboxes->len; i++)
-        if (rule_for(delivery, ((Mailbox *)mailboxes->pdata[i])->model) == VERDICT_SPAM &&
-            mailboxes->len == 1 && policy_settings(policy)->readdress)
+    for (guint i = 0; i < mailboxes->len; i++) {
+        const Mailbox *mailbox = mailboxes->pdata[i];
+        if (policy_exempts_mailbox(policy, mailbox))
+            share_exemption(delivery);
+        else if (rule_for(delivery, mailbox->model) == VERDICT_SPAM && mailboxes->len == 1 &&
+                 policy_settings(policy)->readdress)
             recipient->spam_address =
                 resolver_spam_address(policy_resolver(policy), &recipient->resolution);
+    }
 }
 
 static const char *model_at(const Recipient *recipient, guint index)

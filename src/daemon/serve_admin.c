@@ -144,10 +144,28 @@ static void erase(Batch *batch, void *data)
     erasure->reports = learning_reset(batch, erasure->model);
 }
 
+/* Someone who has left is often an alias of a successor, whose model must not go in their place. */
+static bool is_named_outright(const Request *request, GError **error)
+{
+    const char *user = request_text(request, "user");
+    if (!user || g_strcmp0(user, request->model) == 0)
+        return true;
+    g_autofree char *named = resolver_literal_model(policy_resolver(request->policy), user, NULL);
+    return g_strcmp0(named, request->model) == 0 ||
+           fail(error, EX_USAGE,
+                "%s is an alias of %s, so nothing was erased; give -u %s, or -u '\\%s' for a model "
+                "that it had before",
+                user, request->model, request->model, user);
+}
+
 json_t *serve_reset(Request *request, GError **error)
 {
     Filter *filter = request->filter;
     Erasure erasure = {.model = request->model};
+    if (!is_named_outright(request, error))
+        return NULL;
+    if (request_flag(request, "preview"))
+        return serve_stats(request, error);
     if (!writer_run(filter->writer, erase, &erasure, error))
         return NULL;
     metrics_forget_model(filter->metrics, request->model);

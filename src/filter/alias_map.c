@@ -81,29 +81,35 @@ static void cut_comment(char *line)
     }
 }
 
-/* One item between commas: a command, "Name <address>", or addresses with (comments) among them. */
+static void blank_parentheses(char *text)
+{
+    while (*(text += span(text, "("))) {
+        size_t length = strcspn(text, ")");
+        memset(text, ' ', length + (text[length] != '\0'));
+    }
+}
+
+/* One item between commas: a command, "Name <address>", or addresses with blanks between them. */
 static void add_item(GPtrArray *targets, const char *item)
 {
     const char *bracket = item + span(item, "<");
     if (alias_target_is_opaque(item)) {
         g_ptr_array_add(targets, g_strdup(item));
-        return;
-    }
-    while (*item) {
-        size_t length = span(item, BLANKS "(");
-        if (*item == '(') {
-            length = strcspn(item, ")");
-            length += item[length] != '\0';
-        } else if (length > 0 && (!*bracket || *item == '<')) {
+    } else if (*bracket) {
+        g_ptr_array_add(targets, g_strndup(bracket + 1, span(bracket + 1, ">")));
+    } else {
+        for (size_t length; *item; item += length + strspn(item + length, BLANKS)) {
+            length = span(item, BLANKS);
             g_ptr_array_add(targets, g_strndup(item, length));
         }
-        item += MAX(length, 1);
     }
 }
 
-static void add_targets(GPtrArray *targets, const char *text)
+static void add_targets(GPtrArray *targets, const char *written)
 {
-    while (*text) {
+    g_autofree char *copy = g_strdup(written);
+    blank_parentheses(copy);
+    for (const char *text = copy; *text;) {
         size_t length = span(text, ",");
         g_autofree char *item = g_strndup(text, length);
         add_item(targets, g_strstrip(item));
@@ -148,7 +154,8 @@ static void add_entry(AliasMap *map, const char *text, char *origin, GPtrArray *
     g_autofree char *name = address_normalise(written);
     if (text[length])
         add_targets(alias->targets, text + length + 1);
-    if (!name || alias->targets->len == 0) {
+    /* A line of the other syntax, or of a regexp table, must not pass for a name. */
+    if (!name || alias->targets->len == 0 || g_str_has_suffix(name, ":") || *name == '/') {
         g_ptr_array_add(warnings, g_strdup_printf("%s: skipped, because it is not \"%s\"", origin,
                                                   has_colon ? "name: target" : "address target"));
     } else if (!alias_map_find(map, name)) {
@@ -171,6 +178,13 @@ static bool continues(const AliasMap *map, const char *line, size_t margin)
     return indent > margin && !(map->syntax == SYNTAX_ALIASES && names);
 }
 
+/* The MTA, too, takes an indented entry for more targets, but that is rarely what was meant. */
+static bool looks_like_entry(const GString *entry, const char *line)
+{
+    return entry->str[span(entry->str, BLANKS)] && !g_str_has_suffix(entry->str, ",") &&
+           g_regex_match_simple("^\\s+[^\\s,]*@[^\\s,]+\\s+[^\\s,(]", line, G_REGEX_RAW, 0);
+}
+
 bool alias_map_load(AliasMap *map, const char *path, GPtrArray *warnings, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -188,6 +202,10 @@ bool alias_map_load(AliasMap *map, const char *path, GPtrArray *warnings, GError
                 continue;
             margin = MIN(margin, strspn(line, BLANKS));
             if (continues(map, line, margin)) {
+                if (map->syntax == SYNTAX_VIRTUAL && looks_like_entry(entry, line))
+                    g_ptr_array_add(warnings, g_strdup_printf("%s:%zu: is indented, so it adds "
+                                                              "targets to line %zu",
+                                                              path, i + 1, start));
                 g_string_append(entry, line);
                 continue;
             }

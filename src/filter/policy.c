@@ -15,7 +15,7 @@ struct Policy {
     GPtrArray *warnings;
     GHashTable *overrides;  /* a model, "@domain" or LOGINS, to Rules */
     GHashTable *train_site; /* the same, or EVERYONE */
-    GHashTable *exempt;     /* addresses, bare names and "@domain" */
+    GHashTable *exempt;     /* addresses, bare names, "@domain", and a login before LOGINS */
 };
 
 static const char *domain_key(const char *model)
@@ -24,15 +24,27 @@ static const char *domain_key(const char *model)
     return at ? at : LOGINS;
 }
 
+static bool read_pattern(const Policy *policy, const char *pattern, Address *address,
+                         GError **error)
+{
+    if (!address_parse(pattern, address))
+        return fail(error, EX_CONFIG, "\"%s\" is none of a login, an address and \"@domain\"",
+                    pattern);
+    if (!address->domain && strchr(address->local, '.'))
+        g_ptr_array_add(policy->warnings,
+                        g_strdup_printf("\"%s\" is read as a login; write \"@%s\" for a domain, or "
+                                        "\"%s@localhost\" for the login",
+                                        pattern, pattern, pattern));
+    return true;
+}
+
 /* The keys of those whom a setting's `pattern` means: a domain, or the users it leads to. */
 static GPtrArray *keys_for(const Policy *policy, const char *pattern, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     g_auto(Address) address = {0};
-    if (!address_parse(pattern, &address)) {
-        fail(error, EX_CONFIG, "\"%s\" is none of a login, an address and \"@domain\"", pattern);
+    if (!read_pattern(policy, pattern, &address, error))
         return NULL;
-    }
     if (!*address.local)
         g_ptr_array_add(keys, resolver_is_local(policy->resolver, address.domain)
                                   ? g_strdup(LOGINS)
@@ -81,10 +93,13 @@ static bool index_train_site(Policy *policy, GError **error)
 static bool index_exempt(Policy *policy, GError **error)
 {
     for (char **pattern = policy->settings->exempt_recipients; *pattern; pattern++) {
-        char *key = address_normalise(*pattern);
-        if (!key)
-            return fail(error, EX_CONFIG, "exempt.recipients: \"%s\" is no address", *pattern);
-        g_hash_table_add(policy->exempt, key);
+        g_auto(Address) address = {0};
+        if (!read_pattern(policy, *pattern, &address, error))
+            return false;
+        bool is_login =
+            *address.local && address.domain && resolver_is_local(policy->resolver, address.domain);
+        g_hash_table_add(policy->exempt, is_login ? g_strconcat(address.local, LOGINS, NULL)
+                                                  : address_join(address.local, address.domain));
     }
     return true;
 }
@@ -162,19 +177,41 @@ bool policy_trains_site(const Policy *policy, const char *model)
                       g_hash_table_contains(policy->train_site, model));
 }
 
+/* A bare name is exempt in every domain. */
+static bool lists_as_exempt(const Policy *policy, const char *local, const char *domain)
+{
+    g_autofree char *address = address_join(local, domain);
+    g_autofree char *everyone = address_join("", domain);
+    g_autofree char *login =
+        resolver_is_local(policy->resolver, domain) ? g_strconcat(local, LOGINS, NULL) : NULL;
+    const char *const keys[] = {address, local, everyone, login};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && keys[i]; i++)
+        if (g_hash_table_contains(policy->exempt, keys[i]))
+            return true;
+    return false;
+}
+
+bool policy_exempts_mailbox(const Policy *policy, const Mailbox *mailbox)
+{
+    return g_hash_table_size(policy->exempt) > 0 &&
+           lists_as_exempt(policy, mailbox->user, mailbox->domain);
+}
+
 bool policy_exempts_recipient(const Policy *policy, const char *address)
 {
     g_auto(Address) parsed = {0};
     if (g_hash_table_size(policy->exempt) == 0 || !address_parse(address, &parsed))
         return false;
-    g_autofree char *written = address_join(parsed.local, parsed.domain);
-    parsed.local[address_user_length(parsed.local, policy->settings->delimiter)] = '\0';
-    g_autofree char *plain = address_join(parsed.local, parsed.domain);
-    const char *const keys[] = {written, plain, parsed.local, domain_key(plain)};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (g_hash_table_contains(policy->exempt, keys[i]))
-            return true;
-    return false;
+    g_autofree char *user =
+        g_strndup(parsed.local, address_user_length(parsed.local, policy->settings->delimiter));
+    if (lists_as_exempt(policy, parsed.local, parsed.domain) ||
+        lists_as_exempt(policy, user, parsed.domain))
+        return true;
+    g_auto(Resolution) resolution = resolver_resolve(policy->resolver, address, NULL);
+    for (guint i = 0; i < resolution.mailboxes->len; i++)
+        if (!policy_exempts_mailbox(policy, resolution.mailboxes->pdata[i]))
+            return false;
+    return resolution.mailboxes->len > 0 && !resolution.goes_elsewhere;
 }
 
 bool policy_exempts_client(const Policy *policy, const struct sockaddr *client)

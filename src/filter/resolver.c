@@ -26,10 +26,20 @@ typedef struct Walk {
     unsigned visits;
 } Walk;
 
+/* Admins copy "hash:/etc/aliases" from main.cf. Those tables are built from the file so named. */
+static const char *source_of(const char *table)
+{
+    static const char *const types[] = {"hash:", "texthash:", "btree:", "cdb:", "lmdb:", "dbm:"};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (g_str_has_prefix(table, types[i]))
+            return table + strlen(types[i]);
+    return table;
+}
+
 static bool load_all(AliasMap *map, char **paths, GPtrArray *warnings, GError **error)
 {
     for (; *paths; paths++)
-        if (!alias_map_load(map, *paths, warnings, error))
+        if (!alias_map_load(map, source_of(*paths), warnings, error))
             return false;
     return true;
 }
@@ -157,7 +167,10 @@ static GHashTable *seen(Walk *walk, Stage stage)
 static void arrive(Walk *walk, const Address *address)
 {
     Mailbox *mailbox = mailbox_new(walk->resolver, address);
-    note(walk, "%s %s", mailbox->is_login ? "the local login" : "the mailbox", mailbox->model);
+    if (mailbox->is_login)
+        note(walk, "the local login %s", mailbox->model);
+    else
+        note(walk, "the mailbox %s, as its domain is not in users.local_domains", mailbox->model);
     if (walk->depth == 0 || g_hash_table_add(seen(walk, STAGE_MAILBOX), g_strdup(mailbox->model)))
         g_ptr_array_add(walk->result.mailboxes, mailbox);
     else
@@ -171,8 +184,7 @@ static void follow(Walk *walk, Stage stage, const Address *from, const char *ext
                    const char *target)
 {
     g_auto(Address) to = {0};
-    bool is_final = *target == '\\'; /* "\bob" is the login itself, not an alias */
-    if (alias_target_is_opaque(target) || !address_parse(target + is_final, &to)) {
+    if (alias_target_is_opaque(target) || !address_parse(target, &to)) {
         note(walk, "%s is no mailbox", target);
         walk->result.goes_elsewhere = true;
         return;
@@ -184,7 +196,7 @@ static void follow(Walk *walk, Stage stage, const Address *from, const char *ext
         stage = STAGE_VIRTUAL;
     else if (!next.domain && stage == STAGE_ALIASES)
         next.domain = from->domain;
-    expand(walk, is_final ? STAGE_MAILBOX : stage, &next);
+    expand(walk, stage, &next);
 }
 
 static void expand(Walk *walk, Stage stage, const Address *address)
@@ -205,6 +217,8 @@ static void expand(Walk *walk, Stage stage, const Address *address)
     void *is_open = NULL;
     if (!alias || g_hash_table_lookup_extended(seen(walk, stage), name, NULL, &is_open)) {
         /* An alias that leads back to itself stands for itself. */
+        if (is_open)
+            note(walk, "%s leads back to itself", name);
         if (!alias || is_open)
             expand(walk, stage + 1, address);
         return;
@@ -234,26 +248,33 @@ Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrA
     return walk.result;
 }
 
-char *resolver_model(const Resolver *resolver, const char *address, GError **error)
+char *resolver_literal_model(const Resolver *resolver, const char *address, GError **error)
 {
     g_auto(Address) parsed = {0};
     if (!address_parse(address, &parsed) || !*parsed.local) {
         fail(error, EX_NOUSER, "\"%s\" is neither a login nor a mail address", address);
         return NULL;
     }
-    g_auto(Resolution) resolution = resolver_resolve(resolver, address, NULL);
-    Mailbox *itself = mailbox_new(resolver, &parsed);
-    char *model = NULL;
-    for (guint i = 0; !model && i < resolution.mailboxes->len; i++) {
-        const Mailbox *mailbox = resolution.mailboxes->pdata[i];
-        if (resolution.mailboxes->len == 1 || g_str_equal(mailbox->model, itself->model))
-            model = g_strdup(mailbox->model);
-    }
-    mailbox_free(itself);
-    if (!model)
-        fail(error, EX_NOUSER, "%s leads to %u mailboxes; name one (see `hamsift resolve`)",
-             address, resolution.mailboxes->len);
+    Mailbox *mailbox = mailbox_new(resolver, &parsed);
+    char *model = g_steal_pointer(&mailbox->model);
+    mailbox_free(mailbox);
     return model;
+}
+
+char *resolver_model(const Resolver *resolver, const char *address, GError **error)
+{
+    g_autofree char *itself = resolver_literal_model(resolver, address, error);
+    if (!itself || *address == '\\')
+        return g_steal_pointer(&itself);
+    g_auto(Resolution) resolution = resolver_resolve(resolver, address, NULL);
+    for (guint i = 0; i < resolution.mailboxes->len; i++) {
+        const Mailbox *mailbox = resolution.mailboxes->pdata[i];
+        if (resolution.mailboxes->len == 1 || g_str_equal(mailbox->model, itself))
+            return g_strdup(mailbox->model);
+    }
+    fail(error, EX_NOUSER, "%s leads to %u mailboxes; name one (see `hamsift resolve`)", address,
+         resolution.mailboxes->len);
+    return NULL;
 }
 
 static const Mailbox *only_mailbox(const Resolution *resolution)

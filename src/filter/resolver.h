@@ -19,7 +19,7 @@ typedef struct Mailbox {
 
 typedef struct Resolution {
     GPtrArray *mailboxes; /* distinct */
-    bool goes_elsewhere;  /* also to a command or a file, round a loop, or past a limit */
+    bool goes_elsewhere;  /* also to a command or a file, or past a limit */
 } Resolution;
 
 void resolution_clear(Resolution *resolution);
@@ -31,13 +31,16 @@ typedef struct Resolver Resolver;
 Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **error);
 void resolver_free(Resolver *resolver);
 
-/* Anything that is no address resolves to no mailbox. `steps`, unless NULL, gets a line for each.
- */
+/* Anything that is no address resolves to no mailbox. `steps`, unless NULL, gets a line a step. */
 Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrArray *steps);
 
 /* The one model that a report for `address` belongs to. Fails with EX_NOUSER if there is none, or
- * several of which none is the address itself. */
+ * several of which none is the address itself. A backslash before it keeps aliases from applying.
+ */
 char *resolver_model(const Resolver *resolver, const char *address, GError **error);
+
+/* The model that `address` would have if there were no aliases. */
+char *resolver_literal_model(const Resolver *resolver, const char *address, GError **error);
 
 /* `domain` is folded as address.h does. */
 bool resolver_is_local(const Resolver *resolver, const char *domain);
