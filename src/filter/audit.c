@@ -1,6 +1,7 @@
 #include "filter/audit.h"
 
 #include "store/ledger.h"
+#include "store/membership.h"
 #include "store/pages.h"
 
 #include <string.h>
@@ -24,6 +25,7 @@ static void recount(Db *db, Draft *draft, bool drops_unreadable)
             drops_unreadable ? ledger_find_tokens(db, report) : ledger_tokens(db, report);
         if (!tokens) {
             ledger_delete(db, report);
+            membership_rewind(db);
             continue;
         }
         row->ledger_tokens += (int64_t)tokens->count;

@@ -1,7 +1,9 @@
 #include "filter/learning.h"
 
 #include "bayes/score.h"
-#include "store/ledger.h"
+#include "store/outbox.h"
+
+#include <string.h>
 
 const char *const outcome_names[] = {"learned",   "relabelled", "unchanged",
                                      "forgotten", "unknown",    "ignored"};
@@ -54,8 +56,9 @@ void feedback_clear(Feedback *feedback)
 }
 
 /* Drops the oldest reports of whichever label has more, so that the rarer one is never starved. */
-static void trim(Batch *batch, Draft *draft, int64_t max_reports)
+static void trim(Batch *batch, const char *model, int64_t max_reports)
 {
+    Draft *draft = batch_draft(batch, model);
     const ModelRow *row = draft_row(draft);
     while (model_row_reports(row) > max_reports ||
            row->ledger_tokens > max_reports * TOKENS_PER_REPORT_MAX) {
@@ -65,6 +68,7 @@ static void trim(Batch *batch, Draft *draft, int64_t max_reports)
         if (!ledger_find_oldest(batch_db(batch), row->id, commoner, &oldest))
             return;
         draft_remove(draft, &oldest);
+        outbox_note_forget(batch_db(batch), model, &oldest.digest);
     }
 }
 
@@ -80,6 +84,17 @@ static Outcome outcome_of(const Feedback *feedback, const Report *known)
                                                                  : OUTCOME_RELABELLED;
 }
 
+/* `views` are current, and are kept so. */
+static void add(Batch *batch, const char *model, Report *report, const Tokens *tokens, Views *views)
+{
+    Draft *draft = batch_draft(batch, model);
+    ModelRow *row = draft_row(draft);
+    if (row->id == 0)
+        row->site_changes = draft_row(batch_draft(batch, SITE_MODEL))->changes;
+    report->weight = weigh(tokens, report->label, views);
+    draft_add(draft, report, tokens, &views->own);
+}
+
 static void apply(Batch *batch, Feedback *feedback)
 {
     Draft *draft = batch_draft(batch, feedback->model);
@@ -88,6 +103,11 @@ static void apply(Batch *batch, Feedback *feedback)
     Report known;
     bool is_known = ledger_find(batch_db(batch), row->id, &feedback->report.digest, &known);
     feedback->outcome = outcome_of(feedback, is_known ? &known : NULL);
+    /* What changes nothing here may change something in a cluster that is ahead of this host. */
+    if (feedback->intent == INTENT_FORGET)
+        outbox_note_forget(batch_db(batch), feedback->model, &feedback->report.digest);
+    else if (feedback->intent == INTENT_REPORT && feedback->outcome == OUTCOME_UNCHANGED)
+        outbox_note_report(batch_db(batch), feedback->model, &known);
 
     g_auto(Views) views = {0};
     look(batch, feedback->model, tokens, &views);
@@ -99,11 +119,9 @@ static void apply(Batch *batch, Feedback *feedback)
         look(batch, feedback->model, tokens, &views);
     }
     if (feedback->intent != INTENT_FORGET) {
-        if (row->id == 0)
-            row->site_changes = draft_row(batch_draft(batch, SITE_MODEL))->changes;
-        feedback->report.weight = weigh(tokens, feedback->report.label, &views);
-        draft_add(draft, &feedback->report, tokens, &views.own);
-        trim(batch, draft, feedback->max_reports);
+        add(batch, feedback->model, &feedback->report, tokens, &views);
+        outbox_note_report(batch_db(batch), feedback->model, &feedback->report);
+        trim(batch, feedback->model, feedback->max_reports);
     }
     feedback->after = score(tokens, &views);
 }
@@ -129,5 +147,56 @@ int64_t learning_reset(Batch *batch, const char *model)
     Draft *draft = batch_draft(batch, model);
     int64_t reports = model_row_reports(draft_row(draft));
     draft_start_over(draft, (Method)draft_row(draft)->method);
+    outbox_note_reset(batch_db(batch), model);
     return reports;
+}
+
+static bool is_same(Db *db, const Report *known, const Report *report, const Tokens *tokens)
+{
+    if (known->label != report->label || known->reported != report->reported ||
+        known->tokenizer != report->tokenizer)
+        return false;
+    g_autoptr(Tokens) kept = ledger_tokens(db, known);
+    return kept->count == tokens->count &&
+           memcmp(kept->hashes, tokens->hashes, tokens_packed_size(tokens)) == 0;
+}
+
+bool learning_adopt(Batch *batch, const char *model, Report report, const Tokens *tokens)
+{
+    Draft *draft = batch_draft(batch, model);
+    Report known;
+    bool is_known = ledger_find(batch_db(batch), draft_row(draft)->id, &report.digest, &known);
+    if (is_known && tokens && is_same(batch_db(batch), &known, &report, tokens))
+        return false;
+    if (is_known)
+        draft_remove(draft, &known);
+    if (tokens) {
+        g_auto(Views) views = {0};
+        look(batch, model, tokens, &views);
+        add(batch, model, &report, tokens, &views);
+    }
+    return is_known || tokens;
+}
+
+void learning_adopt_reset(Batch *batch, const char *model)
+{
+    Db *db = batch_db(batch);
+    Draft *draft = batch_draft(batch, model);
+    ModelRow *row = draft_row(draft);
+    Digest key = outbox_model_key(model);
+    g_autoptr(GArray) reports = ledger_list(db, row->id);
+    draft_start_over(draft, (Method)row->method);
+    row->ledger_tokens = 0;
+    row->changes += reports->len;
+    row->drift.reports += reports->len;
+    for (guint i = 0; i < reports->len; i++) {
+        Report *report = &g_array_index(reports, Report, i);
+        if (!outbox_covers(db, &key, &report->digest)) {
+            ledger_delete(db, report);
+            continue;
+        }
+        g_autoptr(Tokens) tokens = ledger_tokens(db, report);
+        row->ledger_tokens += (int64_t)tokens->count;
+        draft_recount(draft, report, report->weight);
+    }
 }

@@ -47,5 +47,14 @@ void learning_apply(Batch *batch, Feedback *feedback);
 /* Erases a model, and returns how many reports it had. Nothing may follow it in the batch. */
 int64_t learning_reset(Batch *batch, const char *model);
 
+/* These two follow a cluster, so they trim nothing and put nothing into the outbox.
+ *
+ * Makes the ledger hold exactly this report, or none on its message if `tokens` is NULL. Returns
+ * whether that was a change. */
+bool learning_adopt(Batch *batch, const char *model, Report report, const Tokens *tokens);
+
+/* Erases a model, but for the reports in the outbox: the cluster will put those after the reset. */
+void learning_adopt_reset(Batch *batch, const char *model);
+
 /* The weight with which the model, as it now stands, must count a report that it does not count. */
 uint32_t learning_weigh(Batch *batch, const char *model, const Report *report);

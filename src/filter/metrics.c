@@ -10,6 +10,7 @@ const int64_t latency_bounds[] = {100, 250, 500, 1000, 2500, 10000, 50000, 25000
 struct Metrics {
     GMutex mutex;
     Counters counters;
+    ClusterStatus cluster;
     GHashTable *by_model; /* to uint64_t[VERDICT_COUNT] */
 };
 
@@ -51,6 +52,18 @@ Counters metrics_read(Metrics *metrics)
 {
     HOLD(&metrics->mutex);
     return metrics->counters;
+}
+
+void metrics_set_cluster(Metrics *metrics, const ClusterStatus *status)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    metrics->cluster = *status;
+}
+
+ClusterStatus metrics_read_cluster(Metrics *metrics)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    return metrics->cluster;
 }
 
 void metrics_count_verdict(Metrics *metrics, const char *model, Verdict verdict)

@@ -20,6 +20,15 @@ typedef struct Counters {
     int64_t latency_sum;
 } Counters;
 
+/* How this host stands with its cluster. */
+typedef struct ClusterStatus {
+    bool is_connected;
+    int64_t position;     /* the number of the last change applied */
+    int64_t behind;       /* at most so many were left to apply, when last connected */
+    int64_t behind_since; /* monotonic microseconds; 0 while in step */
+    char fault[256];      /* why it is not connected; printable */
+} ClusterStatus;
+
 typedef struct Metrics Metrics;
 
 Metrics *metrics_new(void);
@@ -29,6 +38,9 @@ void metrics_count_message(Metrics *metrics, Verdict verdict, int64_t microsecon
 void metrics_count_outcome(Metrics *metrics, Outcome outcome);
 void metrics_count_fault(Metrics *metrics, Fault fault);
 Counters metrics_read(Metrics *metrics);
+
+void metrics_set_cluster(Metrics *metrics, const ClusterStatus *status);
+ClusterStatus metrics_read_cluster(Metrics *metrics);
 
 /* Verdicts by the model that gave them, one for each recipient. Name only models that exist. */
 void metrics_count_verdict(Metrics *metrics, const char *model, Verdict verdict);

@@ -5,6 +5,7 @@
 
 #include <malloc.h>
 #include <stdatomic.h>
+#include <sys/eventfd.h>
 
 enum {
     BATCH_JOBS_MAX = 2048,
@@ -23,6 +24,7 @@ struct Writer {
     GCond work;
     GCond done;
     GQueue jobs;
+    int bell;
     bool is_awaited; /* someone wants the open batch committed */
     bool is_stopping;
 };
@@ -67,6 +69,8 @@ static void finish(Writer *writer, GPtrArray *jobs, const GError *error)
     }
     writer->is_awaited = false;
     g_cond_broadcast(&writer->done);
+    if (writer->bell >= 0 && !error)
+        eventfd_write(writer->bell, 1);
 }
 
 static void run_batch(Writer *writer, Job *job)
@@ -130,6 +134,7 @@ Writer *writer_start(Store *store, Cache *cache, GError **error)
     Writer *writer = g_new0(Writer, 1);
     writer->store = store;
     writer->cache = cache;
+    writer->bell = -1;
     if (cause)
         tend(writer, NULL);
     writer->thread = g_thread_new("writer", write_until_stopped, writer);
@@ -150,6 +155,12 @@ void writer_stop(Writer *writer)
 void writer_set_method(Writer *writer, Method method)
 {
     writer->method = (int)method;
+}
+
+void writer_set_bell(Writer *writer, int bell)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    writer->bell = bell;
 }
 
 void writer_submit(Writer *writer, Job *job)

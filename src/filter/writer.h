@@ -27,6 +27,9 @@ void writer_stop(Writer *writer);
 /* For new models. */
 void writer_set_method(Writer *writer, Method method);
 
+/* From now on adds 1 to the eventfd `bell` after each transaction; -1 for none. */
+void writer_set_bell(Writer *writer, int bell);
+
 /* Jobs run in order. Each must be passed to writer_wait before it is freed. */
 void writer_submit(Writer *writer, Job *job);
 bool writer_has_done(Writer *writer, const Job *job);

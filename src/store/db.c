@@ -10,6 +10,7 @@ struct Db {
     char *path;
     sqlite3 *handle;
     sqlite3_stmt *statements[STATEMENT_COUNT];
+    int64_t session;
     GError *error;
     int code; /* SQLite's, for `error` */
 };
@@ -60,6 +61,16 @@ void db_close(Db *db)
 sqlite3 *db_handle(Db *db)
 {
     return db->handle;
+}
+
+void db_set_session(Db *db, int64_t session)
+{
+    db->session = session;
+}
+
+int64_t db_session(const Db *db)
+{
+    return db->session;
 }
 
 bool db_has_failed(const Db *db)

@@ -6,10 +6,14 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct Db Db;
 
 bool db_has_failed(const Db *db);
+
+/* A random number, new each time that the file is opened: it may be a backup from then on. */
+int64_t db_session(const Db *db);
 
 /* Fails the transaction for a cause outside it. Takes `error`. */
 void db_abort(Db *db, GError *error);

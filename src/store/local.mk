@@ -3,7 +3,9 @@ libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
 libstore_a_SOURCES = \
 	src/store/db.c src/store/db.h \
 	src/store/ledger.c src/store/ledger.h \
+	src/store/membership.c src/store/membership.h \
 	src/store/model_row.c src/store/model_row.h \
+	src/store/outbox.c src/store/outbox.h \
 	src/store/page.c src/store/page.h \
 	src/store/pages.c src/store/pages.h \
 	src/store/schema.c src/store/schema.h \

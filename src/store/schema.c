@@ -27,7 +27,14 @@ static const char tables[] = //
     "CREATE TABLE report_tokens (id INTEGER PRIMARY KEY, tokens BLOB NOT NULL);"
     "CREATE TRIGGER tokens_follow_report AFTER DELETE ON reports"
     "  BEGIN DELETE FROM report_tokens WHERE id = old.id; END;"
-    "CREATE TABLE pages (id INTEGER PRIMARY KEY, counts BLOB NOT NULL);";
+    "CREATE TABLE pages (id INTEGER PRIMARY KEY, counts BLOB NOT NULL);"
+    "CREATE TABLE outbox ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, kind INT NOT NULL, origin INT NOT NULL,"
+    "  model_key BLOB, digest BLOB, report INT, queued INT NOT NULL, UNIQUE (model_key, digest));"
+    "CREATE TABLE membership ("
+    "  database INT NOT NULL, is_enrolled INT NOT NULL, cluster INT NOT NULL,"
+    "  position INT NOT NULL, checked INT NOT NULL, era INT NOT NULL, head INT NOT NULL);"
+    "INSERT INTO membership VALUES (random(), 0, 0, 0, 0, 0, 0);";
 
 static void create(Db *db)
 {

@@ -11,6 +11,7 @@
 Db *db_open(const char *path, bool writable);
 void db_close(Db *db);
 sqlite3 *db_handle(Db *db);
+void db_set_session(Db *db, int64_t session);
 
 /* Commits, or rolls back after a failure, and makes `db` fit for the next transaction. Returns
  * SQLite's primary result code. */

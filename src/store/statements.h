@@ -8,6 +8,10 @@
 
 #define REPORT_COLUMNS "id, digest, label, reported, weight, tokenizer"
 
+#define MEMBERSHIP_COLUMNS "database, is_enrolled, cluster, position, checked, era, head"
+
+#define INTO_OUTBOX "INTO outbox (kind, origin, model_key, digest, report, queued) "
+
 // clang-format off
 #define STATEMENTS(X) \
     X(BEGIN_READ,      "BEGIN") \
@@ -19,6 +23,7 @@
     X(INTEGRITY,       "PRAGMA integrity_check") \
     X(MODEL_FIND,      "SELECT " MODEL_COLUMNS " FROM models WHERE name = ?") \
     X(MODEL_LIST,      "SELECT " MODEL_COLUMNS " FROM models ORDER BY name") \
+    X(MODEL_NAMES,     "SELECT name FROM models") \
     X(MODEL_SAVE,      "REPLACE INTO models (" MODEL_COLUMNS ") VALUES (nullif(?, 0), ?, ?, ?, ?, " \
                        "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
     X(MODEL_DELETE,    "DELETE FROM models WHERE id = ?") \
@@ -34,6 +39,23 @@
     X(REPORT_REWEIGH,  "UPDATE reports SET weight = ? WHERE id = ?") \
     X(REPORT_DELETE,   "DELETE FROM reports WHERE id = ?") \
     X(REPORTS_DELETE,  "DELETE FROM reports WHERE model = ?") \
+    X(MEMBERSHIP_READ, "SELECT " MEMBERSHIP_COLUMNS " FROM membership") \
+    X(MEMBERSHIP_SAVE, "REPLACE INTO membership (rowid, " MEMBERSHIP_COLUMNS ") " \
+                       "VALUES (1, ?, ?, ?, ?, ?, ?, ?)") \
+    X(OUTBOX_INSERT,   "INSERT " INTO_OUTBOX "VALUES (?, ?, ?, ?, ?, ?)") \
+    X(OUTBOX_INSERT_MODEL, "INSERT OR IGNORE " INTO_OUTBOX "SELECT iif(reported > ?, ?, ?), ?, ?, " \
+                       "digest, id, reported FROM reports WHERE model = ?") \
+    X(OUTBOX_VOID,     "UPDATE outbox SET kind = 0, model_key = NULL, digest = NULL, report = NULL " \
+                       "WHERE model_key = ? AND digest BETWEEN ? AND ? AND origin <> ?") \
+    X(OUTBOX_DROP,     "DELETE FROM outbox WHERE model_key = ? AND digest BETWEEN ? AND ?") \
+    X(OUTBOX_DROP_KIND, "DELETE FROM outbox WHERE kind = ?") \
+    X(OUTBOX_REMOVE,   "DELETE FROM outbox WHERE id = ? AND origin = ? RETURNING 1") \
+    X(OUTBOX_COVERS,   "SELECT 1 FROM outbox WHERE model_key = ? AND digest IN (?, x'')") \
+    X(OUTBOX_SIZE,     "SELECT count(*) FROM outbox") \
+    X(OUTBOX_LAST,     "SELECT max(id) FROM outbox") \
+    X(OUTBOX_READ,     "SELECT o.id, kind, origin, model_key, o.digest, queued, name, model " \
+                       "FROM outbox o LEFT JOIN reports r ON r.id = o.report " \
+                       "LEFT JOIN models m ON m.id = r.model ORDER BY o.id LIMIT ?") \
     X(TOKENS_READ,     "SELECT tokens FROM report_tokens WHERE id = ?") \
     X(TOKENS_INSERT,   "INSERT INTO report_tokens (id, tokens) VALUES (?, ?)")
 // clang-format on

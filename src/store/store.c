@@ -28,6 +28,7 @@ struct Store {
     char *log_path;
     int lock;   /* the file, under flock; or -1 */
     Db *writer; /* NULL while closed */
+    int64_t session;
 
     GMutex mutex; /* guards the rest */
     GCond all_returned;
@@ -99,6 +100,8 @@ static bool open_file(Store *store, GError **error)
     if (!lock_file(store, error))
         return false;
     Db *db = store->writer = db_open(store->path, true);
+    sqlite3_randomness(sizeof store->session, &store->session);
+    db_set_session(db, store->session);
     sqlite3_busy_timeout(db_handle(db), BRIEF_PATIENCE_MS);
     schema_establish(db, store->path);
     sql_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
@@ -203,6 +206,7 @@ Db *store_read(Store *store, GError **error)
     g_mutex_unlock(&store->mutex);
     if (!db) {
         db = db_open(store->path, false);
+        db_set_session(db, store->session);
         sqlite3_busy_timeout(db_handle(db), READ_PATIENCE_MS);
         sql_script(db, "PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY");
     }
