@@ -13,7 +13,7 @@ import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from speed_mail import Corpus, Message
 
@@ -133,9 +133,8 @@ class Hamsift(Server):
 
     @staticmethod
     def request(message: Message, user: str | None, bulk: bool) -> bytes:
-        fields: dict[str, Any] = {"version": 1, "command": message.label, "bulk": bulk,
-                                  "size": len(message.content)}
-        fields |= {"user": user} if user else {"site": True}
+        fields = {"version": 1, "command": message.label, "user" if user else "site": user or True,
+                  "bulk": bulk, "size": len(message.content)}
         return json.dumps(fields).encode() + b"\n" + message.content
 
     def converse(self, requests: list[bytes]) -> None:

@@ -12,7 +12,7 @@ enum {
 typedef struct PageSet {
     size_t count;
     atomic_size_t bytes;
-    _Atomic(Page *) pages[]; /* each NULL until read, and then never changed */
+    PageSlot pages[]; /* each is set once at most */
 } PageSet;
 
 struct Snapshot {
@@ -85,88 +85,69 @@ size_t snapshot_bytes(const Snapshot *snapshot)
            (snapshot->set ? snapshot->set->bytes + page_bytes(snapshot->recent) : 0);
 }
 
-/* Answers for the tokens from `first` on that lie in `page`. Returns the next token. */
-static size_t answer(const Snapshot *snapshot, const Page *page, const Tokens *tokens, size_t first,
-                     Tally *tallies)
+static bool view_from(const Snapshot *snapshot, const PageSlot *pages, const Tokens *tokens,
+                      View *view)
 {
-    unsigned bits = snapshot->row.page_bits;
-    size_t number = page_number(tokens->hashes[first], bits);
-    size_t end = first + 1;
-    while (end < tokens->count && page_number(tokens->hashes[end], bits) == number)
-        end++;
-    page_get(page, bits, tokens->hashes + first, end - first, tallies + first);
-    return end;
-}
-
-static _Atomic(Page *) *slot_for(const Snapshot *snapshot, uint32_t hash)
-{
-    return &snapshot->set->pages[page_number(hash, snapshot->row.page_bits)];
-}
-
-static void finish(const Snapshot *snapshot, const Tokens *tokens, Evidence *evidence, View *view)
-{
-    if (snapshot->recent)
-        page_get(snapshot->recent, 0, tokens->hashes, tokens->count, evidence->tallies);
+    g_autoptr(Evidence) evidence = evidence_new(tokens);
+    if (pages && !page_get(pages, snapshot->row.page_bits, tokens, evidence->tallies))
+        return false;
+    if (pages && snapshot->recent->size > 0)
+        page_get(&(PageSlot){snapshot->recent}, 0, tokens, evidence->tallies);
     evidence->totals = snapshot->row.totals;
     evidence->calibration = snapshot->row.calibration;
-    *view = (View){(Method)snapshot->row.method, evidence};
+    *view = (View){(Method)snapshot->row.method, g_steal_pointer(&evidence)};
+    return true;
 }
 
 bool snapshot_view(Snapshot *snapshot, const Tokens *tokens, View *view)
 {
-    g_autoptr(Evidence) evidence = evidence_new(tokens);
-    for (size_t i = 0; snapshot->set && i < tokens->count;) {
-        const Page *page = *slot_for(snapshot, tokens->hashes[i]);
-        if (!page)
-            return false;
-        i = answer(snapshot, page, tokens, i, evidence->tallies);
-    }
-    finish(snapshot, tokens, g_steal_pointer(&evidence), view);
-    return true;
+    return view_from(snapshot, snapshot->set ? snapshot->set->pages : NULL, tokens, view);
 }
 
 /* How many pages in a row, from that of token `first` on, are both needed and missing. */
 static size_t missing_run(const Snapshot *snapshot, const Tokens *tokens, size_t first)
 {
-    const _Atomic(Page *) *start = slot_for(snapshot, tokens->hashes[first]);
+    size_t start = page_number(tokens->hashes[first], snapshot->row.page_bits);
     size_t count = 1;
     for (size_t i = first + 1; i < tokens->count && count < RUN_MAX; i++) {
-        const _Atomic(Page *) *slot = slot_for(snapshot, tokens->hashes[i]);
-        if (slot > start + count || *slot)
+        size_t number = page_number(tokens->hashes[i], snapshot->row.page_bits);
+        if (number > start + count || snapshot->set->pages[number])
             break;
-        count += slot == start + count;
+        count += number == start + count;
     }
     return count;
 }
 
-static void keep(Snapshot *snapshot, size_t number, Page *page, size_t max_bytes)
+static bool keep(Snapshot *snapshot, size_t number, Page *page, size_t max_bytes)
 {
     Page *missing = NULL;
-    if (snapshot_bytes(snapshot) < max_bytes &&
-        atomic_compare_exchange_strong(&snapshot->set->pages[number], &missing, page))
-        snapshot->set->bytes += page_bytes(page) + ALLOCATION_OVERHEAD;
-    else
-        g_free(page);
+    if (snapshot_bytes(snapshot) >= max_bytes ||
+        !atomic_compare_exchange_strong(&snapshot->set->pages[number], &missing, page))
+        return false;
+    snapshot->set->bytes += page_bytes(page) + ALLOCATION_OVERHEAD;
+    return true;
 }
 
 void snapshot_fetch_view(Snapshot *snapshot, Db *db, size_t max_bytes, const Tokens *tokens,
                          View *view)
 {
-    Evidence *evidence = evidence_new(tokens);
-    for (size_t i = 0; snapshot->set && i < tokens->count;) {
-        const Page *page = *slot_for(snapshot, tokens->hashes[i]);
-        if (page) {
-            i = answer(snapshot, page, tokens, i, evidence->tallies);
-            continue;
-        }
-        Page *pages[RUN_MAX];
+    PageSet *set = snapshot->set;
+    g_autofree PageSlot *needed = set ? g_new0(PageSlot, set->count) : NULL;
+    g_autoptr(GPtrArray) unkept = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; set && i < tokens->count; i++) {
         size_t first = page_number(tokens->hashes[i], snapshot->row.page_bits);
+        if (!needed[first])
+            atomic_init(&needed[first], set->pages[first]);
+        if (needed[first])
+            continue;
+        Page *pages[RUN_MAX];
         size_t count = missing_run(snapshot, tokens, i);
         pages_read(db, &snapshot->row, first, count, pages);
         for (size_t k = 0; k < count; k++) {
-            i = answer(snapshot, pages[k], tokens, i, evidence->tallies);
-            keep(snapshot, first + k, pages[k], db_has_failed(db) ? 0 : max_bytes);
+            atomic_init(&needed[first + k], pages[k]);
+            if (db_has_failed(db) || !keep(snapshot, first + k, pages[k], max_bytes))
+                g_ptr_array_add(unkept, pages[k]);
         }
     }
-    finish(snapshot, tokens, evidence, view);
+    view_from(snapshot, needed, tokens, view);
 }

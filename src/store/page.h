@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/counts.h"
+#include "base/tokens.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -27,10 +28,12 @@ static inline size_t page_number(uint32_t hash, unsigned bits)
     return (size_t)(((uint64_t)hash << bits) >> 32);
 }
 
-/* Overwrites the tally of each of `hashes` that the page holds. They and the page's hashes all
- * share their top `bits`. */
-void page_get(const Page *page, unsigned bits, const uint32_t *hashes, size_t count,
-              Tally *tallies);
+/* Where a page is put once it has been read; NULL until then. */
+typedef _Atomic(Page *) PageSlot;
+
+/* Overwrites the tally of each token that the 1 << bits pages hold. Returns false, with only some
+ * overwritten, if a page that it needs has not been read. */
+bool page_get(const PageSlot *pages, unsigned bits, const Tokens *tokens, Tally *tallies);
 
 /* All of `older` and `newer`; where both have a hash, `newer` wins. */
 Page *page_merge(const Page *older, const Page *newer, bool keep_zeros);
