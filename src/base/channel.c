@@ -43,12 +43,17 @@ int channel_dial(const char *path)
         errno = ENAMETOOLONG;
         return -1;
     }
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return channel_dial_address((struct sockaddr *)&address, sizeof address);
+}
+
+int channel_dial_address(const struct sockaddr *address, socklen_t size)
+{
+    int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return -1;
     /* A listener that has stopped accepting must not hold the caller for ever. */
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 5}, sizeof(struct timeval));
-    if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0)
+    if (connect(fd, address, size) == 0)
         return fd;
     int cause = errno;
     close(fd);

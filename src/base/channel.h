@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
+#include <sys/socket.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -16,8 +17,9 @@ Channel *channel_new(int fd, bool is_client);
 void channel_free(Channel *channel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
 
-/* A connected unix socket, or -1 with errno set. */
+/* A connected socket, or -1 with errno set. */
 int channel_dial(const char *path);
+int channel_dial_address(const struct sockaddr *address, socklen_t size);
 
 /* Calls that would wait for longer than this from now on fail with EX_TEMPFAIL. None at first. */
 void channel_set_timeout(Channel *channel, int seconds);

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "cli/client.h"
 #include "cli/output.h"
+#include "cli/same_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,13 +27,6 @@ static bool download(Channel *channel, size_t size, FILE *file, const char *path
     bool has_more;
     g_autoptr(json_t) last = client_receive(channel, &has_more, error);
     return last && (fflush(file) == 0 || fail_on(path, EX_IOERR, error));
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x;
-    struct stat y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
 /* An earlier backup stays until the new one is whole and on disk. */

@@ -28,6 +28,7 @@ Run run_stats, run_users, run_resolve;            /* status.c */
 Run run_reload, run_refit, run_verify, run_reset; /* admin.c */
 Run run_backup;                                   /* backup.c */
 Run run_export, run_import;                       /* transfer.c */
+Run run_doctor;                                   /* doctor.c */
 Run run_eval;                                     /* eval.c */
 
 /* A slip in a delivery recipe must not cost mail. Unless someone is typing at a terminal, this

@@ -41,6 +41,7 @@ static const Command commands[] = {
     {"reset", run_reset, MODEL | YES, 0, 0, "", "Erase a model"},
     {"eval", run_eval, 0, 0, MANY, "INDEX...",
      "Measure accuracy on labelled mail, without a daemon"},
+    {"doctor", run_doctor, 0, 0, 0, "", "Look for mistakes in the set-up, and show their fixes"},
     {"import", run_import, MODEL, 0, 1, "[FILE]", "Add the reports of an export"},
     {"users", run_users, 0, 0, 0, "", "List the models"},
     {"resolve", run_resolve, 0, 1, 1, "ADDRESS", "Show whose model an address leads to"},

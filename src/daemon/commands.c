@@ -18,6 +18,7 @@ static const Command commands[] = {
     {"backup", serve_backup, .audience = AUDIENCE_ADMIN, .defaults_to_all = true},
     {"users", serve_users, .audience = AUDIENCE_ADMIN, .defaults_to_all = true},
     {"resolve", serve_resolve, .audience = AUDIENCE_ADMIN, .defaults_to_all = true},
+    {"health", serve_health, .audience = AUDIENCE_ADMIN, .defaults_to_all = true},
     {"prometheus", serve_prometheus, .audience = AUDIENCE_ADMIN, .defaults_to_all = true},
 };
 

@@ -21,6 +21,11 @@ Serve serve_spam, serve_ham, serve_forget, serve_import;     /* serve_report.c *
 Serve serve_settle;                                          /* reports.c */
 Serve serve_check, serve_explain;                            /* serve_scan.c */
 Serve serve_stats, serve_users, serve_resolve;               /* serve_status.c */
+Serve serve_health;                                          /* serve_health.c */
 Serve serve_prometheus;                                      /* serve_prometheus.c */
 Serve serve_reload, serve_refit, serve_verify, serve_backup; /* serve_admin.c */
 Serve serve_export, serve_reset;
+
+/* How many more reports of `label` a model needs before it gives verdicts. In serve_status.c. */
+json_int_t reports_needed(const char *model, const ModelRow *row, const ModelRow *site,
+                          Label label);

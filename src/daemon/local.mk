@@ -7,6 +7,7 @@ libcontrol_a_SOURCES = \
 	src/daemon/reports.c src/daemon/reports.h \
 	src/daemon/request.c src/daemon/request.h \
 	src/daemon/serve_admin.c \
+	src/daemon/serve_health.c \
 	src/daemon/serve_prometheus.c \
 	src/daemon/serve_report.c \
 	src/daemon/serve_scan.c \

@@ -9,13 +9,18 @@ static json_t *time_or_null(int64_t microseconds)
     return text ? json_string(text) : json_null();
 }
 
+json_int_t reports_needed(const char *model, const ModelRow *row, const ModelRow *site, Label label)
+{
+    int64_t own = is_site_model(model) ? 0 : row->totals.messages[label];
+    return MAX(0, SCORE_MIN_REPORTS - site->totals.messages[label] - own);
+}
+
 static json_t *describe(Metrics *metrics, const char *model, const ModelRow *row,
                         const ModelRow *site)
 {
     json_int_t needs[LABEL_COUNT];
     for (Label label = 0; label < LABEL_COUNT; label++)
-        needs[label] = MAX(0, SCORE_MIN_REPORTS - site->totals.messages[label] -
-                                  (is_site_model(model) ? 0 : row->totals.messages[label]));
+        needs[label] = reports_needed(model, row, site, label);
     uint64_t counted[VERDICT_COUNT];
     metrics_read_verdicts(metrics, model, counted);
     json_t *verdicts = json_object();

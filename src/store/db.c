@@ -157,6 +157,11 @@ void sql_script(Db *db, const char *script)
         check(db, sqlite3_exec(db->handle, script, NULL, NULL, NULL));
 }
 
+void db_try_write(Db *db)
+{
+    sql_run(db, SQL_WRITE_NOTHING, SQL_NONE);
+}
+
 void db_check_integrity(Db *db, GPtrArray *problems)
 {
     sqlite3_db_release_memory(db->handle); /* so that the file is checked, not cached pages */

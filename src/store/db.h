@@ -21,5 +21,8 @@ void db_abort(Db *db, GError *error);
 /* Adds a line to `problems` for each fault that SQLite finds in the file. */
 void db_check_integrity(Db *db, GPtrArray *problems);
 
+/* Fails a write transaction if the file is read-only, and changes nothing. */
+void db_try_write(Db *db);
+
 /* Writes a consistent copy of the database into the empty file `path`. */
 void db_copy(Db *db, const char *path);

@@ -21,6 +21,7 @@
     X(FORMAT_VERSION,  "PRAGMA user_version") \
     X(SCHEMA_SIZE,     "SELECT count(*) FROM sqlite_schema") \
     X(INTEGRITY,       "PRAGMA integrity_check") \
+    X(WRITE_NOTHING,   "DELETE FROM models WHERE 0") \
     X(MODEL_FIND,      "SELECT " MODEL_COLUMNS " FROM models WHERE name = ?") \
     X(MODEL_LIST,      "SELECT " MODEL_COLUMNS " FROM models ORDER BY name") \
     X(MODEL_NAMES,     "SELECT name FROM models") \

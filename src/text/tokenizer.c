@@ -1,5 +1,6 @@
 #include "text/tokenizer.h"
 
+#include "base/gtube.h"
 #include "text/body.h"
 #include "text/charset.h"
 #include "text/header_tokens.h"
@@ -7,8 +8,6 @@
 #include "text/structure_tokens.h"
 #include "text/url_tokens.h"
 #include "text/word_tokens.h"
-
-#define GTUBE "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X"
 
 typedef struct Reading {
     TokenSet *set;
