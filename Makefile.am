@@ -25,6 +25,7 @@ include src/eval/local.mk
 include conf/local.mk
 include systemd/local.mk
 include man/local.mk
+include docs/local.mk
 include debian/local.mk
 include samples/local.mk
 include bench/local.mk
