@@ -44,12 +44,12 @@ bool account_find(const Settings *settings, Account *account, GError **error)
            find_socket_owner(&settings->control, account->daemon, &account->control_socket, error);
 }
 
-void account_make_folder(const Account *account, const char *path, mode_t mode)
+void account_make_folder(const Account *account, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *parent = g_path_get_dirname(folder);
     mode_t mask = umask(0);
-    if (g_mkdir_with_parents(parent, 0755) == 0 && mkdir(folder, mode) == 0 &&
+    if (g_mkdir_with_parents(parent, 0755) == 0 && mkdir(folder, 0755) == 0 &&
         lchown(folder, account->daemon.uid, account->daemon.gid) != 0)
         g_warning("%s: %s", folder, g_strerror(errno));
     umask(mask);

@@ -21,7 +21,7 @@ bool account_find(const Settings *settings, Account *account, GError **error);
 
 /* Makes the folder of the file `path`, if it is missing, and gives it to the daemon. Whatever then
  * creates the file reports a failure. */
-void account_make_folder(const Account *account, const char *path, mode_t mode);
+void account_make_folder(const Account *account, const char *path);
 
 /* Gives up root, its groups and any way back. Call it before there are other threads. */
 bool account_enter(const Settings *settings, const Account *account, GError **error);

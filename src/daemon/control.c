@@ -2,15 +2,14 @@
 
 #include "base/error.h"
 #include "base/hold.h"
+#include "daemon/listener.h"
 #include "daemon/request.h"
 #include "daemon/session.h"
 
-#include <errno.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum {
-    ACCEPT_PAUSE = 50 * G_TIME_SPAN_MILLISECOND, /* when out of descriptors or memory */
     FAREWELL_TIME = 300 * G_TIME_SPAN_MILLISECOND,
 };
 
@@ -110,15 +109,9 @@ static void welcome(Control *control, int fd)
 static void *accept_until_stopped(void *data)
 {
     Control *control = data;
-    for (;;) {
-        int fd = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC);
-        if (fd >= 0)
-            welcome(control, fd);
-        else if (errno == EINVAL) /* the listener was shut down */
-            return NULL;
-        else
-            g_usleep(ACCEPT_PAUSE);
-    }
+    for (int fd; (fd = listener_accept(control->listener)) >= 0;)
+        welcome(control, fd);
+    return NULL;
 }
 
 Control *control_start(Filter *filter, int listener)

@@ -3,16 +3,16 @@
 
 #include "daemon/account.h"
 
-/* Binds and listens. Returns the descriptor, or -1 with errno set. */
-typedef int (*ListenerBind)(const Endpoint *endpoint);
+/* Binds and listens, or returns false with errno set. */
+typedef bool ListenerBind(const Endpoint *endpoint, void *context);
 
-/* A ListenerBind for a unix socket. */
-int listener_bind_unix(const Endpoint *endpoint);
+/* Sets the descriptor, an int, that `context` points to. */
+ListenerBind listener_bind;
 
-/* Clears a stale socket, and binds with the configured mode and `owner`. Returns the descriptor, or
- * -1; a socket that answers gives EX_UNAVAILABLE. Call it before there are other threads. */
-int listener_open(const SocketSettings *settings, Owner owner, ListenerBind bind_to,
-                  GError **error);
+/* Clears a stale socket, and binds with the configured mode and `owner`. A socket that answers
+ * gives EX_UNAVAILABLE. Call it before there are other threads. */
+bool listener_open(const SocketSettings *settings, Owner owner, ListenerBind *bind_to,
+                   void *context, GError **error);
 
-/* Removes the name of a socket that listener_open made. */
-void listener_unlink(const SocketSettings *settings);
+/* The next connection, or -1 once the listener has been shut down. */
+int listener_accept(int listener);

@@ -3,6 +3,7 @@ libcontrol_a_SOURCES = \
 	src/daemon/access.c src/daemon/access.h \
 	src/daemon/commands.c src/daemon/commands.h \
 	src/daemon/control.c src/daemon/control.h \
+	src/daemon/listener.c src/daemon/listener.h \
 	src/daemon/log.c src/daemon/log.h \
 	src/daemon/reports.c src/daemon/reports.h \
 	src/daemon/request.c src/daemon/request.h \
@@ -20,7 +21,8 @@ hamsiftd_CPPFLAGS = $(AM_CPPFLAGS) $(SYSTEMD_CFLAGS) \
 hamsiftd_SOURCES = \
 	src/daemon/account.c src/daemon/account.h \
 	src/daemon/delivery.c src/daemon/delivery.h \
-	src/daemon/listener.c src/daemon/listener.h \
 	src/daemon/main.c \
-	src/daemon/milter.c src/daemon/milter.h
+	src/daemon/milter.c src/daemon/milter.h \
+	src/daemon/relay.c src/daemon/relay.h \
+	src/daemon/sockets.c src/daemon/sockets.h
 hamsiftd_LDADD = libcontrol.a $(FILTER_LIBS) $(MILTER_LIBS) $(SYSTEMD_LIBS)

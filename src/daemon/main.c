@@ -1,14 +1,14 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "daemon/control.h"
-#include "daemon/listener.h"
 #include "daemon/log.h"
 #include "daemon/milter.h"
+#include "daemon/relay.h"
+#include "daemon/sockets.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -56,41 +56,31 @@ static void supervise(Filter *filter, const sigset_t *signals)
     sd_notify(0, "STOPPING=1");
 }
 
-/* Returns the control socket, or -1. */
-static int listen_on_both(const Settings *settings, const Account *account, GError **error)
-{
-    if (settings->milter.endpoint.family == AF_UNIX)
-        account_make_folder(account, settings->milter.endpoint.name, 0755);
-    account_make_folder(account, settings->control.endpoint.name, 0755);
-    account_make_folder(account, settings->database, 0700);
-    if (listener_open(&settings->milter, account->milter_socket, milter_bind, error) < 0)
-        return -1;
-    int fd = listener_open(&settings->control, account->control_socket, listener_bind_unix, error);
-    if (fd < 0)
-        listener_unlink(&settings->milter);
-    return fd;
-}
-
 static bool serve(const char *config_path, Policy *policy, const Account *account, GError **error)
 {
     const Settings *settings = policy_settings(policy);
     sigset_t signals = prepare_process();
-    int listener = listen_on_both(settings, account, error);
-    if (listener < 0)
+    account_make_folder(account, settings->database);
+    Sockets sockets;
+    if (!sockets_open(&sockets, settings, account, error))
         return false;
     Filter *filter =
         account_enter(settings, account, error) ? filter_start(config_path, policy, error) : NULL;
-    Control *control = filter ? control_start(filter, listener) : NULL;
-    if (filter) {
-        milter_start(filter);
-        g_message("version " PACKAGE_VERSION " is ready: milter on %s, control on %s",
-                  settings->milter.address, settings->control.address);
-        supervise(filter, &signals);
-    }
-    listener_unlink(&settings->milter);
-    listener_unlink(&settings->control);
-    if (!filter)
+    if (!filter) {
+        sockets_withdraw(&sockets);
         return false;
+    }
+    Control *control = control_start(filter, sockets.control);
+    milter_start(filter);
+    Relay *relay = sockets.tcp < 0
+                       ? NULL
+                       : relay_start(sockets.tcp, sockets.milter_path, MILTER_CONNECTIONS_MAX);
+    g_message("version " PACKAGE_VERSION " is ready: milter on %s, control on %s",
+              settings->milter.address, settings->control.address);
+    supervise(filter, &signals);
+
+    g_clear_pointer(&relay, relay_stop);
+    sockets_withdraw(&sockets);
     refitter_interrupt(filter->refitter);
     bool has_served = milter_stop();
     control_stop(control);

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <libmilter/mfapi.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -14,7 +13,6 @@
 
 enum {
     PACKET_MAX = 1024 * 1024 - 1, /* the default of 64 KB is below Postfix's limit for a header */
-    LISTENER_FD_MAX = 4096,
     /* With no-reply steps an MTA can be well into a message before we hear of it. */
     IDLE_GRACE = 300 * G_TIME_SPAN_MILLISECOND,
     DRAIN_STEP = 10 * G_TIME_SPAN_MILLISECOND,
@@ -43,7 +41,6 @@ typedef struct Connection {
 static struct {
     Filter *filter;
     GRWLock filter_in_use; /* milter_stop takes it for good */
-    bool is_tcp;
     atomic_int connections;
     atomic_int messages;
     atomic_bool is_stopping;
@@ -113,8 +110,7 @@ static sfsistat on_negotiate(SMFICTX *context, unsigned long actions, unsigned l
     }
     Connection *connection = connection_of(context);
     *want_actions = connection->actions = actions & ACTIONS;
-    /* Over TCP, a step without a reply leaves the MTA waiting 40 ms for an acknowledgement. */
-    *want_steps = connection->steps = steps & (UNUSED_STEPS | (server.is_tcp ? 0 : SILENT_STEPS));
+    *want_steps = connection->steps = steps & (UNUSED_STEPS | SILENT_STEPS);
     *want_spare = *want_more = 0;
     return SMFIS_CONTINUE;
 }
@@ -279,19 +275,7 @@ static sfsistat on_close(SMFICTX *context)
     return SMFIS_CONTINUE;
 }
 
-/* libmilter does not hand out its listener. It is the first in this process. */
-static int find_listener(void)
-{
-    for (int fd = STDERR_FILENO + 1; fd < LISTENER_FD_MAX; fd++) {
-        int listens = 0;
-        socklen_t size = sizeof listens;
-        if (getsockopt(fd, SOL_SOCKET, SO_ACCEPTCONN, &listens, &size) == 0 && listens)
-            return fd;
-    }
-    return -1;
-}
-
-int milter_bind(const Endpoint *endpoint)
+bool milter_bind(const Endpoint *endpoint, void *context G_GNUC_UNUSED)
 {
     struct smfiDesc description = {
         .xxfi_name = PACKAGE_NAME,
@@ -307,18 +291,12 @@ int milter_bind(const Endpoint *endpoint)
         .xxfi_abort = on_abort,
         .xxfi_close = on_close,
     };
-    g_autofree char *address = endpoint_format(endpoint);
+    g_autofree char *address = g_strconcat("unix:", endpoint->name, NULL);
     smfi_setmaxdatasize(PACKET_MAX);
     smfi_setbacklog(SOMAXCONN);
-    errno = 0;
-    if (smfi_setconn(address) != MI_SUCCESS || smfi_register(description) != MI_SUCCESS ||
-        smfi_opensocket(false) != MI_SUCCESS)
-        return -1;
-    int fd = find_listener();
-    server.is_tcp = endpoint->family != AF_UNIX;
-    if (server.is_tcp) /* connections inherit it; without it each reply stalls for 40 ms */
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    return fd;
+    errno = ENAMETOOLONG; /* the one failure for which libmilter sets none */
+    return smfi_setconn(address) == MI_SUCCESS && smfi_register(description) == MI_SUCCESS &&
+           smfi_opensocket(false) == MI_SUCCESS;
 }
 
 static void *serve(void *unused)

@@ -1,6 +1,7 @@
 /* The MTA's side of the daemon. libmilter allows one for each process. */
 #pragma once
 
+#include "daemon/listener.h"
 #include "filter/filter.h"
 
 enum {
@@ -8,8 +9,8 @@ enum {
     MILTER_DRAIN_SECONDS = 20, /* for the messages under way when the daemon is told to stop */
 };
 
-/* A ListenerBind. */
-int milter_bind(const Endpoint *endpoint);
+/* For a unix socket. It takes no context. */
+ListenerBind milter_bind;
 
 /* Serves on other threads. If that fails, it sends the process SIGTERM. */
 void milter_start(Filter *filter);

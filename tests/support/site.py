@@ -215,11 +215,13 @@ MAILER(`smtp')
 mkdir -p "/srv/$1/new" && cat >"/srv/$1/$$" && mv "/srv/$1/$$" "/srv/$1/new"
 """
 
-    def start(self):
+    def start(self, socket=None):
+        """`socket` takes the place of the recipe's."""
         write("/etc/mail/service.switch", "hosts files\naliases files\n")
         write("/etc/mail/deliver", self.DELIVER, mode=0o755)
         self.QUEUE.mkdir(0o700)
-        write("/etc/mail/hamsift.m4", recipe("sendmail/hamsift.m4"))
+        hook = recipe("sendmail/hamsift.m4")
+        write("/etc/mail/hamsift.m4", re.sub("S=[^,]*", f"S={socket}", hook) if socket else hook)
         source = self.MC.format(cf=self.CF, domain=DOMAIN, recipe="/etc/mail/hamsift.m4")
         expanded = run("m4", f"-D_CF_DIR_={self.CF}", stdin=source.encode())
         write("/etc/mail/sendmail.cf", expanded.text)
@@ -328,8 +330,8 @@ class Site(contextlib.ExitStack):
     def start_postfix(self, **settings):
         return self.own(Postfix(self.folder / "postfix.log")).start(**settings)
 
-    def start_sendmail(self):
-        return self.own(Sendmail(self.folder / "sendmail.log")).start()
+    def start_sendmail(self, socket=None):
+        return self.own(Sendmail(self.folder / "sendmail.log")).start(socket)
 
     def start_dovecot(self, **options):
         """After Postfix, which then needs Dovecot.LMTP as its transport."""
