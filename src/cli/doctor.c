@@ -77,7 +77,7 @@ static void check_mail_path(Findings *findings, const Endpoint *milter)
     if (doctor_check_postfix(findings, milter))
         return;
     findings_add(findings, STATUS_NOTE, NULL,
-                 "no Postfix is set up here; MAIL_CONFIG names a configuration in another folder");
+                 "found no Postfix; set MAIL_CONFIG if its main.cf is not in /etc/postfix");
     findings->check = "sendmail";
     if (!doctor_check_sendmail(findings, milter))
         findings_add(findings, STATUS_NOTE, NULL,
