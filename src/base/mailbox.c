@@ -95,8 +95,9 @@ static ssize_t fill(int fd, GString *buffer)
 }
 
 /* The forms in which people keep mail that would otherwise be learned as noise. */
-static const char *why_unreadable(const char *start)
+static const char *why_unreadable(const GString *buffer)
 {
+    const char *start = buffer->str;
     static const char *const packed[] = {"\x1f\x8b", "BZh9", "\xfd\x37zXZ", "(\xb5/\xfd", "PK\3\4"};
     for (size_t i = 0; i < G_N_ELEMENTS(packed); i++)
         if (g_str_has_prefix(start, packed[i]))
@@ -105,6 +106,9 @@ static const char *why_unreadable(const char *start)
         return "is UTF-16 text; save the message's source as it came";
     if (g_str_has_prefix(start, "\xd0\xcf\x11\xe0") || g_str_has_prefix(start, "!BDN"))
         return "is in Outlook's own format; save the mail as .eml or mbox";
+    const char *line_end = strchr(start, '\r');
+    if (line_end && strchr(line_end + 1, '\r') && !memchr(start, '\n', buffer->len))
+        return "has lines that end in CR alone; convert it with: tr '\\r' '\\n'";
     return NULL;
 }
 
@@ -114,7 +118,7 @@ static bool walk_file(int fd, const char *name, bool may_be_mbox, const MailboxV
     g_autoptr(GString) buffer = g_string_sized_new(READ_SIZE);
     File file = {.name = name, .visitor = visitor, .buffer = buffer};
     ssize_t got = fill(fd, buffer);
-    const char *refusal = why_unreadable(buffer->str);
+    const char *refusal = why_unreadable(buffer);
     size_t lead = g_str_has_prefix(buffer->str, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
     lead += strspn(buffer->str + lead, " \t\r\n");
     bool is_mbox = may_be_mbox && g_str_has_prefix(buffer->str + lead, FROM);

@@ -3,7 +3,7 @@
 #include "cli/client.h"
 #include "cli/output.h"
 
-enum { TOKEN_COLUMN = 32, BAR_MAX = 10 };
+enum { TOKEN_COLUMN = 26, BAR_MAX = 10 };
 
 typedef struct Input {
     GBytes *message;
@@ -36,9 +36,11 @@ static void keep_token(void *tokens, json_t *line)
 static char *format_counts(const json_t *token, const char *model)
 {
     const json_t *counts = json_object_get(token, model);
-    return counts
-               ? g_strdup_printf("%.4g/%.4g", number_of(counts, "spam"), number_of(counts, "ham"))
-               : g_strdup("");
+    if (!counts)
+        return g_strdup("");
+    g_autofree char *pair =
+        g_strdup_printf("%.7g/%.7g", number_of(counts, "spam"), number_of(counts, "ham"));
+    return g_strdup_printf(" %15s", pair);
 }
 
 static int display_width(const char *text)
@@ -59,8 +61,8 @@ static void say_token(const json_t *token, double strongest)
         g_strnfill(strongest > 0 ? (gsize)(ABS(weight) / strongest * BAR_MAX + 0.5) : 0, '#');
     g_autofree char *personal = format_counts(token, "personal");
     g_autofree char *site = format_counts(token, "site");
-    say("  %s%*s %+7.3f %-*s %17s %17s", text, MAX(0, TOKEN_COLUMN - display_width(text)), "",
-        weight, BAR_MAX, bar, personal, site);
+    say("  %s%*s %+7.3f %-*s%s%s", text, MAX(0, TOKEN_COLUMN - display_width(text)), "", weight,
+        BAR_MAX, bar, personal, site);
 }
 
 /* The tokens whose weight has the sign of `side`, strongest first. */
@@ -77,8 +79,8 @@ static void say_side(const json_t *tokens, int side, const char *title)
             continue;
         if (!has_title) {
             say("%s", "");
-            say("%-*s %7s %-*s %17s %17s", TOKEN_COLUMN + 2, title, "weight", BAR_MAX, "",
-                "own spam/ham", json_object_get(token, "site") ? "site spam/ham" : "");
+            say("%-*s %7s %-*s %15s%s", TOKEN_COLUMN + 2, title, "weight", BAR_MAX, "",
+                "own spam/ham", json_object_get(token, "site") ? "   site spam/ham" : "");
         }
         has_title = true;
         say_token(token, strongest);

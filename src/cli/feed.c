@@ -123,6 +123,8 @@ void feed_send_paths(Feed *feed)
     }
     while (*paths && mailbox_walk(*paths, &visitor))
         paths++;
+    if (!feed->channel && !feed->error && feed->exit_code == EX_OK)
+        complain("found no messages");
 }
 
 static void settle(Feed *feed)

@@ -123,6 +123,9 @@ static GOptionContext *describe_options(const Command *command, Invocation *to, 
 static bool check_usage(const Command *command, const Invocation *invocation, GError **error)
 {
     int count = (int)g_strv_length(invocation->arguments);
+    if (count > 0 && command->max_arguments == 0)
+        return fail(error, EX_USAGE, "%s takes no argument%s", command->name,
+                    command->options & MODEL ? "; name a user with -u" : "");
     if (count < command->min_arguments || count > command->max_arguments)
         return fail(error, EX_USAGE, "usage: hamsift %s [OPTION...] %s", command->name,
                     command->arguments);
@@ -142,6 +145,12 @@ static int hand_over(const Command *command, char **argv, int word, GError **err
             g_strv_builder_add(builder, argv[i]);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     return command->run(&(Invocation){.arguments = arguments}, error);
+}
+
+static bool asks_for_version(char **argv)
+{
+    const char *const *words = (const char *const *)argv;
+    return g_strv_contains(words, "--version") || g_strv_contains(words, "-V");
 }
 
 /* What GLib left of `argv`, less the command. It leaves a "--" if a dash comes after that. */
@@ -183,7 +192,7 @@ static int run(int argc, char **argv, Invocation *invocation, GError **error)
 {
     int word = find_command_word(argc, argv);
     const Command *command = find_command(argv[word]);
-    if (command && command->run == run_eval)
+    if (command && command->run == run_eval && !asks_for_version(argv))
         return hand_over(command, argv, word, error);
     if (!command && word < argc)
         return fail(error, EX_USAGE, "unknown command \"%s\"; see hamsift --help", argv[word]);
@@ -194,8 +203,15 @@ static int run(int argc, char **argv, Invocation *invocation, GError **error)
     return EX_OK;
 }
 
+/* GLib's help holds an ellipsis, and loading a locale for it would slow every delivery. */
+static void print_as_is(const char *text)
+{
+    (void)fputs(text, stdout);
+}
+
 int main(int argc, char **argv)
 {
+    g_set_print_handler(print_as_is);
     Invocation invocation = {0};
     g_autoptr(GError) error = NULL;
     int exit_code = run(argc, argv, &invocation, &error);

@@ -1,6 +1,8 @@
 #include "cli/feed.h"
 #include "cli/output.h"
 
+#include <unistd.h>
+
 /* More reports than this are summed up, not listed. */
 enum { LISTED_MAX = 10 };
 
@@ -13,8 +15,8 @@ static const struct {
     {"relabelled", "relabelled as ", true},
     {"unchanged", "unchanged, already ", true},
     {"forgotten", "forgotten", false},
-    {"unknown", "unknown, so nothing to forget", false},
-    {"ignored", "ignored, as the test string is never learned", false},
+    {"unknown", "never reported", false},
+    {"ignored", "ignored (the test string is never learned)", false},
 };
 
 typedef struct Summary {
@@ -84,10 +86,11 @@ int run_report(const Invocation *invocation, GError **error)
     Feed *feed = feed_new(invocation, request, on_report, &summary);
     feed_send_paths(feed);
     int exit_code = feed_finish(feed, true, error);
-    if (summary.total == 0 && exit_code == 0 && !*error)
-        complain("found no messages");
-    else if (!invocation->json)
+    if (!invocation->json)
         say_summary(&summary);
+    if (summary.total > 0 && geteuid() == 0 && !invocation->user && !invocation->site &&
+        isatty(STDERR_FILENO))
+        complain("that was root's own model; --site names everyone's, and -u a user's");
     g_free(summary.owner);
     return exit_code;
 }

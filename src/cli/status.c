@@ -17,17 +17,18 @@ static void say_model(const json_t *model)
     const char *name;
     json_t *count;
     json_object_foreach (json_object_get(model, "verdicts"), name, count)
-        g_string_append_printf(verdicts, "%s%lld %s", verdicts->len ? ", " : "",
-                               json_integer_value(count), name);
+        if (json_integer_value(count) > 0)
+            g_string_append_printf(verdicts, "%s%lld %s", verdicts->len ? ", " : "",
+                                   json_integer_value(count), name);
     say("Model of %s", owner_of(model));
     say("  reports      %lld spam, %lld ham", integer_of(model, "spam_messages"),
         integer_of(model, "ham_messages"));
     say("  tokens       %lld", integer_of(model, "tokens"));
     say("  last report  %s", last_report(model));
-    say("  since start  %s", verdicts->str);
+    say("  verdicts     %s since hamsiftd started", verdicts->len ? verdicts->str : "none");
     if (!flag_of(model, "trained"))
-        say("  untrained    needs %lld more spam and %lld more ham", integer_of(needs, "spam"),
-            integer_of(needs, "ham"));
+        say("  untrained    needs %lld more spam and %lld more ham reports",
+            integer_of(needs, "spam"), integer_of(needs, "ham"));
 }
 
 static int run_prometheus(const Invocation *invocation, GError **error)

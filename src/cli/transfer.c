@@ -47,9 +47,8 @@ static bool take_first_line(Import *import, const json_t *head, GError **error)
     if (!g_str_equal(text_of(head, "format"), EXPORT_FORMAT))
         return fail(error, EX_DATAERR, "this is not the start of what `hamsift export` writes");
     if (integer_of(head, "version") != EXPORT_VERSION)
-        return fail(error, EX_DATAERR,
-                    "this release reads version %d of the export format, not %lld", EXPORT_VERSION,
-                    integer_of(head, "version"));
+        return fail(error, EX_DATAERR, "\"version\" is not %d, the one that this release reads",
+                    EXPORT_VERSION);
     if ((import->invocation->user || import->invocation->site) &&
         !g_str_equal(text_of(head, "scope"), "one"))
         return fail(error, EX_USAGE,

@@ -6,10 +6,12 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-/* What follows `scheme`, or NULL. */
-static const char *after(const char *text, const char *scheme)
+/* Moves `text` past `scheme`, if it starts with that. */
+static bool skip(const char **text, const char *scheme)
 {
-    return g_ascii_strncasecmp(text, scheme, strlen(scheme)) == 0 ? text + strlen(scheme) : NULL;
+    bool is_there = g_ascii_strncasecmp(*text, scheme, strlen(scheme)) == 0;
+    *text += is_there ? strlen(scheme) : 0;
+    return is_there;
 }
 
 static bool parse_path(const char *path, Endpoint *endpoint, GError **error)
@@ -48,14 +50,11 @@ static bool parse_tcp(const char *text, int family, Endpoint *endpoint, GError *
 
 bool endpoint_parse(const char *text, Endpoint *endpoint, GError **error)
 {
-    const char *rest;
-    if ((rest = after(text, "inet:")))
-        return parse_tcp(rest, AF_INET, endpoint, error);
-    if ((rest = after(text, "inet6:")))
-        return parse_tcp(rest, AF_INET6, endpoint, error);
-    if ((rest = after(text, "unix:")) || (rest = after(text, "local:")))
-        return parse_path(rest, endpoint, error);
-    if (text[strcspn(text, ":/")] == ':')
+    if (skip(&text, "inet:"))
+        return parse_tcp(text, AF_INET, endpoint, error);
+    if (skip(&text, "inet6:"))
+        return parse_tcp(text, AF_INET6, endpoint, error);
+    if (!skip(&text, "unix:") && !skip(&text, "local:") && text[strcspn(text, ":/")] == ':')
         return fail(error, EX_CONFIG, "\"%s\" is none of unix:PATH, inet:PORT and inet:PORT@HOST",
                     text);
     return parse_path(text, endpoint, error);

@@ -214,14 +214,32 @@ static bool fail_on_syntax(const config_t *config, char **lines, GError **error)
                 advise(cause, number > 0 ? lines[number - 1] : ""));
 }
 
+/* libconfig takes the end of the file for the end of a comment or a quote, and drops the rest. */
+static bool check_closed(const char *text, GError **error)
+{
+    g_autoptr(GRegex) closed = g_regex_new(
+        "^(?:[^\"#/]++|#.*+|//.*+|/\\*(?s:.*?)\\*/|/(?!\\*)|\"(?:[^\"\\\\]++|\\\\.)*+\")*+",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end;
+    if (!g_regex_match(closed, text, 0, &match) || !g_match_info_fetch_pos(match, 0, NULL, &end) ||
+        !text[end])
+        return true;
+    int line = 1;
+    for (int i = 0; i < end; i++)
+        line += text[i] == '\n';
+    return fail(error, EX_CONFIG, "%d: this comment or quote is never closed", line);
+}
+
 static bool parse(char **lines, Settings *settings, GError **error)
 {
     g_autofree char *joined = g_strjoinv("\n", lines);
     g_autofree char *text = g_strconcat(joined, "\n", NULL); /* a last comment needs its newline */
     config_t config;
     config_init(&config);
-    bool valid = config_read_string(&config, text) ? read_settings(&config, settings, error)
-                                                   : fail_on_syntax(&config, lines, error);
+    bool valid = config_read_string(&config, text)
+                     ? check_closed(text, error) && read_settings(&config, settings, error)
+                     : fail_on_syntax(&config, lines, error);
     config_destroy(&config);
     return valid;
 }

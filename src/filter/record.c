@@ -29,8 +29,8 @@ static guchar *decode_base64(const char *text, size_t *size)
 static bool decode_model(const json_t *user, char **model, GError **error)
 {
     const char *name = json_string_value(user);
-    g_autofree char *normal = name ? address_normalise(name) : NULL;
-    if (!json_is_null(user) && !normal)
+    g_auto(Address) address = {0};
+    if (!json_is_null(user) && !(name && address_parse(name, &address) && *address.local))
         return fail(error, EX_DATAERR,
                     "\"user\" must be a login, an address, or null for the site");
     *model = g_strdup(name ? name : SITE_MODEL);

@@ -49,6 +49,9 @@ static void take_body(void *context, const Line *line)
 {
     Identity *identity = context;
     Span text = line->starts ? without_mbox_quoting(line->text) : line->text;
+    /* Editors and some gateways add or remove blanks at the end of a line. */
+    if (line->ends)
+        text = span_trim_end(text);
     if (text.size > 0) {
         for (; identity->line_ends > 0; identity->line_ends--)
             XXH3_128bits_update(identity->body, "\n", 1);
