@@ -44,3 +44,4 @@ EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tes
 
 # The C test programs, one line for each list.
 include tests/unit/text.mk
+include tests/unit/users.mk
