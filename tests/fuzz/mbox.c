@@ -50,12 +50,13 @@ static Split split_after(size_t lead, const uint8_t *data, size_t size)
     int fd = memfd_create("mbox", 0);
     g_assert(pwrite(fd, file->str, file->len, 0) == (ssize_t)file->len);
     Split split = {g_string_new(""), g_array_new(FALSE, FALSE, sizeof(size_t)), 0};
-    g_assert(mailbox_walk_file(fd, "mbox", &(MailboxVisitor){take_message, take_problem, &split}));
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_assert(mailbox_walk(path, &(MailboxVisitor){take_message, take_problem, &split}));
     close(fd);
 
     g_assert((split.problems > 0) == (split.sizes->len == 0));
     size_t skipped = file->len - split.joined->len;
-    g_assert(skipped <= strspn(file->str, "\xef\xbb\xbf \t\r\n"));
+    g_assert(split.problems > 0 || skipped <= strspn(file->str, "\xef\xbb\xbf \t\r\n"));
     g_assert(memcmp(file->str + skipped, split.joined->str, split.joined->len) == 0);
     return split;
 }
