@@ -59,3 +59,11 @@ bool endpoint_parse(const char *text, Endpoint *endpoint, GError **error)
                     text);
     return parse_path(text, endpoint, error);
 }
+
+char *endpoint_format(const Endpoint *endpoint)
+{
+    if (endpoint->family == AF_UNIX)
+        return g_strconcat("unix:", endpoint->name, NULL);
+    return g_strdup_printf("%s:%u@%s", endpoint->family == AF_INET ? "inet" : "inet6",
+                           endpoint->port, endpoint->name);
+}

@@ -13,3 +13,6 @@ typedef struct Endpoint {
 /* Takes PATH, unix:PATH, local:PATH, inet:PORT, inet:PORT@HOST, inet:HOST:PORT, and the last three
  * with inet6. Without a host it is loopback. */
 bool endpoint_parse(const char *text, Endpoint *endpoint, GError **error);
+
+/* In Sendmail's spelling. Free it with g_free. */
+char *endpoint_format(const Endpoint *endpoint);
