@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "store/sql.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define STATEMENT_TEXT(name, text) (text),
@@ -27,13 +28,17 @@ static bool check(Db *db, int code)
 {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return true;
+    int system = errno; /* sqlite3_system_errno has nothing after a failed commit */
     int primary = code & 0xff;
-    int system = sqlite3_system_errno(db->handle);
+    if (primary == SQLITE_CANTOPEN)
+        system = sqlite3_system_errno(db->handle);
     const char *message = sqlite3_errmsg(db->handle);
     g_autofree char *cause = (primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN) && system != 0
                                  ? g_strdup_printf("%s (%s)", message, g_strerror(system))
                                  : g_strdup(message);
-    stick(db, code, cause);
+    bool is_full =
+        primary == SQLITE_IOERR && (system == ENOSPC || system == EDQUOT || system == EFBIG);
+    stick(db, is_full ? SQLITE_FULL : code, cause);
     return false;
 }
 
@@ -45,6 +50,14 @@ Db *db_open(const char *path, bool writable)
     /* Closing must not write: the file may have turned out to be foreign or damaged. */
     if (check(db, sqlite3_open_v2(path, &db->handle, flags, NULL)))
         check(db, sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL));
+    return db;
+}
+
+Db *db_refused(const char *path, GError *cause)
+{
+    Db *db = g_new0(Db, 1);
+    db->path = g_strdup(path);
+    db_abort(db, cause);
     return db;
 }
 
@@ -140,6 +153,7 @@ bool sql_row(Db *db, sqlite3_stmt *query)
 {
     if (db->error)
         return false;
+    errno = 0;
     int code = sqlite3_step(query);
     return check(db, code) && code == SQLITE_ROW;
 }
@@ -153,6 +167,7 @@ int64_t sql_integer(Db *db, sqlite3_stmt *query)
 
 void sql_script(Db *db, const char *script)
 {
+    errno = 0;
     if (!db->error)
         check(db, sqlite3_exec(db->handle, script, NULL, NULL, NULL));
 }
@@ -164,6 +179,8 @@ void db_try_write(Db *db)
 
 void db_check_integrity(Db *db, GPtrArray *problems)
 {
+    if (db->error)
+        return;
     sqlite3_db_release_memory(db->handle); /* so that the file is checked, not cached pages */
     sqlite3_stmt *query = sql_query(db, SQL_INTEGRITY, SQL_NONE);
     while (sql_row(db, query)) {

@@ -2,6 +2,7 @@ noinst_LIBRARIES += libstore.a
 libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
 libstore_a_SOURCES = \
 	src/store/db.c src/store/db.h \
+	src/store/db_file.c src/store/db_file.h \
 	src/store/ledger.c src/store/ledger.h \
 	src/store/membership.c src/store/membership.h \
 	src/store/model_row.c src/store/model_row.h \

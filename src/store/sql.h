@@ -9,6 +9,10 @@
 
 /* Never NULL: a failure to open sticks like any other. */
 Db *db_open(const char *path, bool writable);
+
+/* One that was never opened, and has failed with `cause`, which it takes. */
+Db *db_refused(const char *path, GError *cause);
+
 void db_close(Db *db);
 sqlite3 *db_handle(Db *db);
 void db_set_session(Db *db, int64_t session);
