@@ -20,6 +20,7 @@ struct Reports {
     Filter *filter;
     const Peer *peer;
     Channel *channel;
+    Lane lane;
     GQueue pending;
     size_t pending_bytes;
     GHashTable *unsettled; /* models changed in bulk, to the RefitWhen that they need */
@@ -179,7 +180,7 @@ void reports_submit(Request *request, Feedback feedback)
     g_queue_push_tail(&reports->pending, pending);
     reports->pending_bytes += tokens_packed_size(feedback.tokens);
     if (pending->is_submitted)
-        writer_submit(reports->filter->writer, &pending->job);
+        writer_submit(reports->filter->writer, &reports->lane, &pending->job);
     while (must_answer_first(reports))
         answer_first(reports);
     request->is_broken |= reports->is_client_gone;

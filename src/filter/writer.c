@@ -23,8 +23,8 @@ struct Writer {
     GMutex mutex; /* guards the rest, and each job's `is_done` and `error` */
     GCond work;
     GCond done;
-    GQueue jobs;
     int bell;
+    GQueue lanes;    /* those with jobs, in turn */
     bool is_awaited; /* someone wants the open batch committed */
     bool is_stopping;
 };
@@ -46,16 +46,25 @@ static bool tend(Writer *writer, GError **error)
     return usable || fail(error, EX_TEMPFAIL, "%s", cause->message);
 }
 
+static Job *take_turn(Writer *writer)
+{
+    Lane *lane = g_queue_pop_head(&writer->lanes);
+    if (lane && lane->jobs.length > 1)
+        g_queue_push_tail(&writer->lanes, lane);
+    return lane ? g_queue_pop_head(&lane->jobs) : NULL;
+}
+
 /* The next job for the open batch, or NULL if it is time to commit. */
 static Job *next_in_batch(Writer *writer, bool may_linger, int64_t deadline)
 {
     HOLD(&writer->mutex);
-    while (g_queue_is_empty(&writer->jobs) && may_linger && !writer->is_awaited &&
+    while (g_queue_is_empty(&writer->lanes) && may_linger && !writer->is_awaited &&
            !writer->is_stopping && g_cond_wait_until(&writer->work, &writer->mutex, deadline))
         continue;
-    const Job *next = g_queue_peek_head(&writer->jobs);
+    Lane *lane = g_queue_peek_head(&writer->lanes);
+    const Job *next = lane ? g_queue_peek_head(&lane->jobs) : NULL;
     if (next && !next->is_alone && g_get_monotonic_time() < deadline)
-        return g_queue_pop_head(&writer->jobs);
+        return take_turn(writer);
     return NULL;
 }
 
@@ -104,10 +113,10 @@ static void *write_until_stopped(void *data)
     for (bool has_worked = false;;) {
         g_mutex_lock(&writer->mutex);
         int64_t upkeep = g_get_monotonic_time() + UPKEEP_INTERVAL;
-        while (g_queue_is_empty(&writer->jobs) && !writer->is_stopping &&
+        while (g_queue_is_empty(&writer->lanes) && !writer->is_stopping &&
                g_cond_wait_until(&writer->work, &writer->mutex, upkeep))
             continue;
-        Job *job = g_queue_pop_head(&writer->jobs);
+        Job *job = take_turn(writer);
         bool is_stopping = writer->is_stopping;
         g_mutex_unlock(&writer->mutex);
         if (job) {
@@ -159,14 +168,16 @@ void writer_set_method(Writer *writer, Method method)
 
 void writer_set_bell(Writer *writer, int bell)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    HOLD(&writer->mutex);
     writer->bell = bell;
 }
 
-void writer_submit(Writer *writer, Job *job)
+void writer_submit(Writer *writer, Lane *lane, Job *job)
 {
     HOLD(&writer->mutex);
-    g_queue_push_tail(&writer->jobs, job);
+    if (g_queue_is_empty(&lane->jobs))
+        g_queue_push_tail(&writer->lanes, lane);
+    g_queue_push_tail(&lane->jobs, job);
     g_cond_signal(&writer->work);
 }
 
@@ -193,6 +204,7 @@ bool writer_wait(Writer *writer, Job *job, GError **error)
 bool writer_run(Writer *writer, void (*run)(Batch *batch, void *data), void *data, GError **error)
 {
     Job job = {run, data, .is_alone = true};
-    writer_submit(writer, &job);
+    Lane lane = {0};
+    writer_submit(writer, &lane, &job);
     return writer_wait(writer, &job, error);
 }

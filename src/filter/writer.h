@@ -30,8 +30,14 @@ void writer_set_method(Writer *writer, Method method);
 /* From now on adds 1 to the eventfd `bell` after each transaction; -1 for none. */
 void writer_set_bell(Writer *writer, int bell);
 
-/* Jobs run in order. Each must be passed to writer_wait before it is freed. */
-void writer_submit(Writer *writer, Job *job);
+/* One client's waiting jobs, all zero at first. They run in order, and lanes take turns, so that
+ * nobody waits for the whole of another's bulk. */
+typedef struct Lane {
+    GQueue jobs; /* the writer's */
+} Lane;
+
+/* Each job must be passed to writer_wait before it or its lane is freed. */
+void writer_submit(Writer *writer, Lane *lane, Job *job);
 bool writer_has_done(Writer *writer, const Job *job);
 
 /* Returns once the job is durable, or has failed and changed nothing. */
