@@ -28,6 +28,7 @@ typedef struct Message {
     Mail *mail;
     int forged[HEADER_COUNT]; /* how many of each of our headers it came with */
     bool is_in_body;
+    bool is_awaited; /* by milter_stop */
 } Message;
 
 typedef struct Connection {
@@ -44,6 +45,7 @@ static struct {
     atomic_int connections;
     atomic_int messages;
     atomic_bool is_stopping;
+    atomic_bool is_past_grace; /* a busy MTA must not keep us from stopping */
     atomic_bool has_failed;
 } server;
 
@@ -62,8 +64,8 @@ static void end_message(Connection *connection)
         return;
     g_ptr_array_unref(message->envelope.recipients);
     mail_free(message->mail);
+    server.messages -= message->is_awaited;
     g_free(message);
-    server.messages--;
 }
 
 static Connection *connection_of(SMFICTX *context)
@@ -86,8 +88,9 @@ static Message *message_of(SMFICTX *context)
             .envelope = {(struct sockaddr *)&connection->client,
                          .recipients = g_ptr_array_new_with_free_func(g_free)},
             .mail = mail_new(),
+            .is_awaited = !server.is_past_grace,
         };
-        server.messages++;
+        server.messages += connection->message->is_awaited;
     }
     return connection->message;
 }
@@ -319,8 +322,9 @@ bool milter_stop(void)
     int64_t start = g_get_monotonic_time();
     for (bool is_busy = true; is_busy;) {
         int64_t waited = g_get_monotonic_time() - start;
+        server.is_past_grace = waited >= IDLE_GRACE;
         is_busy = server.messages > 0 ? waited < MILTER_DRAIN_SECONDS * G_TIME_SPAN_SECOND
-                                      : server.connections > 0 && waited < IDLE_GRACE;
+                                      : server.connections > 0 && !server.is_past_grace;
         /* Also after the last message, whose final reply libmilter has yet to send. */
         g_usleep(DRAIN_STEP);
     }
