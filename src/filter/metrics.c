@@ -56,13 +56,13 @@ Counters metrics_read(Metrics *metrics)
 
 void metrics_set_cluster(Metrics *metrics, const ClusterStatus *status)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     metrics->cluster = *status;
 }
 
 ClusterStatus metrics_read_cluster(Metrics *metrics)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->mutex);
+    HOLD(&metrics->mutex);
     return metrics->cluster;
 }
 

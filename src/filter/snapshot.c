@@ -91,8 +91,9 @@ static bool view_from(const Snapshot *snapshot, const PageSlot *pages, const Tok
     g_autoptr(Evidence) evidence = evidence_new(tokens);
     if (pages && !page_get(pages, snapshot->row.page_bits, tokens, evidence->tallies))
         return false;
+    PageSlot recent = snapshot->recent;
     if (pages && snapshot->recent->size > 0)
-        page_get(&(PageSlot){snapshot->recent}, 0, tokens, evidence->tallies);
+        page_get(&recent, 0, tokens, evidence->tallies);
     evidence->totals = snapshot->row.totals;
     evidence->calibration = snapshot->row.calibration;
     *view = (View){(Method)snapshot->row.method, g_steal_pointer(&evidence)};
