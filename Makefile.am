@@ -19,6 +19,7 @@ include src/bayes/local.mk
 include src/store/local.mk
 include src/config/local.mk
 include src/filter/local.mk
+include src/cluster/local.mk
 include src/daemon/local.mk
 include src/cli/local.mk
 include src/eval/local.mk

@@ -42,6 +42,17 @@ HAMSIFT_NEED([CONFIG], [libconfig], [libconfig-dev])
 HAMSIFT_NEED([SYSTEMD], [libsystemd], [libsystemd-dev])
 AC_CHECK_LIB([milter], [smfi_setmaxdatasize], [AC_SUBST([MILTER_LIBS], [-lmilter])],
              [missing="$missing libmilter-dev"])
+
+AC_ARG_WITH([postgresql],
+            [AS_HELP_STRING([--without-postgresql], [leave out clusters, even if libpq is there])])
+AS_IF([test -z "$with_postgresql"],
+      [PKG_CHECK_EXISTS([libpq], [with_postgresql=yes],
+                        [AC_MSG_NOTICE([building without clusters, which need libpq-dev])])])
+AS_IF([test "$with_postgresql" = yes],
+      [HAMSIFT_NEED([PQ], [libpq], [libpq-dev])
+       AC_DEFINE([WITH_POSTGRESQL], [1], [Whether hamsiftd can join a cluster.])])
+AM_CONDITIONAL([WITH_POSTGRESQL], [test "$with_postgresql" = yes])
+
 AS_IF([test -n "$missing"],
       [AC_MSG_ERROR([libraries are missing. On Debian: apt-get install$missing])])
 

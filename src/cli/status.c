@@ -31,6 +31,16 @@ static void say_model(const json_t *model)
             integer_of(needs, "spam"), integer_of(needs, "ham"));
 }
 
+static void say_cluster(const json_t *cluster)
+{
+    say("Cluster");
+    say("  state        %s%s%s", flag_of(cluster, "connected") ? "connected" : "not connected",
+        *text_of(cluster, "error") ? ": " : "", text_of(cluster, "error"));
+    say("  backlog      %lld changes to publish", integer_of(cluster, "backlog"));
+    say("  lag          %lld s, %lld changes to fetch", integer_of(cluster, "lag_seconds"),
+        integer_of(cluster, "behind"));
+}
+
 static int run_prometheus(const Invocation *invocation, GError **error)
 {
     if (invocation->user || invocation->site || invocation->json) {
@@ -55,6 +65,8 @@ int run_stats(const Invocation *invocation, GError **error)
         say_model(reply);
         if (json_object_get(reply, "site"))
             say_model(json_object_get(reply, "site"));
+        if (json_object_get(reply, "cluster"))
+            say_cluster(json_object_get(reply, "cluster"));
     }
     return EX_OK;
 }

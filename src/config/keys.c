@@ -57,6 +57,8 @@ const Key keys[] = {
     {"exempt.authenticated", KEY_BOOL, SETTING(exempt_authenticated)},
     {"exempt.networks", KEY_NETWORKS, SETTING(exempt_networks)},
     {"exempt.recipients", KEY_LIST, SETTING(exempt_recipients), .form = &users},
+    {"cluster", KEY_GROUP, .scope = AT_TOP},
+    {"cluster.postgresql", KEY_TEXT, FIXED(postgresql), .min = 1},
     {"overrides", KEY_OVERRIDES, SETTING(overrides)},
     {"match", KEY_TEXT, .scope = IN_OVERRIDE, .offset = offsetof(Override, match), .form = &users},
     {0},

@@ -58,6 +58,8 @@ typedef struct Settings {
     GArray *exempt_networks; /* of Network */
     char **exempt_recipients;
 
+    char *postgresql; /* or NULL; may hold a password */
+
     GArray *overrides; /* of Override */
 } Settings;
 

@@ -25,4 +25,4 @@ hamsiftd_SOURCES = \
 	src/daemon/milter.c src/daemon/milter.h \
 	src/daemon/relay.c src/daemon/relay.h \
 	src/daemon/sockets.c src/daemon/sockets.h
-hamsiftd_LDADD = libcontrol.a $(FILTER_LIBS) $(MILTER_LIBS) $(SYSTEMD_LIBS)
+hamsiftd_LDADD = libcontrol.a libcluster.a $(FILTER_LIBS) $(PQ_LIBS) $(MILTER_LIBS) $(SYSTEMD_LIBS)

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/printable.h"
+#include "cluster/cluster.h"
 #include "daemon/control.h"
 #include "daemon/log.h"
 #include "daemon/milter.h"
@@ -70,6 +71,7 @@ static bool serve(const char *config_path, Policy *policy, const Account *accoun
         sockets_withdraw(&sockets);
         return false;
     }
+    Cluster *cluster = settings->postgresql ? cluster_start(filter, settings->postgresql) : NULL;
     Control *control = control_start(filter, sockets.control);
     milter_start(filter);
     Relay *relay = sockets.tcp < 0
@@ -84,6 +86,7 @@ static bool serve(const char *config_path, Policy *policy, const Account *accoun
     refitter_interrupt(filter->refitter);
     bool has_served = milter_stop();
     control_stop(control);
+    g_clear_pointer(&cluster, cluster_stop);
     filter_stop(filter);
     g_message("stopped");
     return has_served || fail(error, EX_OSERR, "libmilter stopped serving");
@@ -95,7 +98,9 @@ static bool run(const char *config_path, bool only_checks, GError **error)
     if (!policy)
         return false;
     Account account;
-    if (!account_find(policy_settings(policy), &account, error)) {
+    const char *conninfo = policy_settings(policy)->postgresql;
+    if (!account_find(policy_settings(policy), &account, error) ||
+        (conninfo && !cluster_check(conninfo, error))) {
         g_prefix_error(error, "%s: ", config_path);
         return false;
     }

@@ -1,4 +1,5 @@
 #include "daemon/commands.h"
+#include "store/outbox.h"
 
 #include <inttypes.h>
 
@@ -59,6 +60,21 @@ static void add_database(GString *text, Store *store)
               (uint64_t)(last_report / G_USEC_PER_SEC));
 }
 
+static void add_cluster(GString *text, Filter *filter)
+{
+    ClusterStatus status = metrics_read_cluster(filter->metrics);
+    add_value(text, "cluster_up", "gauge", "Whether this host is connected to PostgreSQL.",
+              status.is_connected);
+    add_value(text, "cluster_lag_seconds", "gauge", "How long it has not been in step.",
+              (uint64_t)cluster_lag_seconds(&status));
+    add_value(text, "cluster_behind", "gauge", "Changes to fetch, at most.",
+              (uint64_t)status.behind);
+    Db *db = store_read(filter->store, NULL);
+    int64_t backlog = db ? outbox_size(db) : 0;
+    if (db && store_end(filter->store, db, NULL))
+        add_value(text, "cluster_backlog", "gauge", "Changes to publish.", (uint64_t)backlog);
+}
+
 json_t *serve_prometheus(Request *request, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GString) text = g_string_new("");
@@ -76,5 +92,7 @@ json_t *serve_prometheus(Request *request, GError **error G_GNUC_UNUSED)
               cache.misses);
     add_value(text, "cache_bytes", "gauge", "Size of the cached counts.", cache.bytes);
     add_database(text, request->filter->store);
+    if (policy_settings(request->policy)->postgresql)
+        add_cluster(text, request->filter);
     return json_pack("{s:s}", "text", text->str);
 }

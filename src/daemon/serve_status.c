@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "bayes/score.h"
 #include "daemon/commands.h"
+#include "store/outbox.h"
 
 static json_t *time_or_null(int64_t microseconds)
 {
@@ -38,6 +39,17 @@ static json_t *describe(Metrics *metrics, const char *model, const ModelRow *row
                      "verdicts", verdicts);
 }
 
+static json_t *describe_cluster(Metrics *metrics, int64_t backlog)
+{
+    ClusterStatus status = metrics_read_cluster(metrics);
+    g_autofree char *fault = *status.fault ? g_utf8_make_valid(status.fault, -1) : NULL;
+    return json_pack("{s:b, s:I, s:I, s:I, s:I, s:s?}", "connected", status.is_connected, //
+                     "backlog", (json_int_t)backlog,                                      //
+                     "behind", (json_int_t)status.behind,                                 //
+                     "lag_seconds", (json_int_t)cluster_lag_seconds(&status),             //
+                     "position", (json_int_t)status.position, "error", fault);
+}
+
 json_t *serve_stats(Request *request, GError **error)
 {
     Filter *filter = request->filter;
@@ -46,9 +58,14 @@ json_t *serve_stats(Request *request, GError **error)
         return NULL;
     ModelRow row = model_row_find(db, request->model);
     ModelRow site = model_row_find(db, SITE_MODEL);
+    bool shows_cluster =
+        policy_settings(request->policy)->postgresql && uid_is_admin(request->peer->uid);
+    int64_t backlog = shows_cluster ? outbox_size(db) : 0;
     if (!store_end(filter->store, db, error))
         return NULL;
     json_t *reply = describe(filter->metrics, request->model, &row, &site);
+    if (shows_cluster)
+        json_object_set_new(reply, "cluster", describe_cluster(filter->metrics, backlog));
     /* An admin who asks for no model has rarely trained root's, and wants to see the site's. */
     if (uid_is_admin(request->peer->uid) && !request_flag(request, "site"))
         json_object_set_new(reply, "site", describe(filter->metrics, SITE_MODEL, &site, &site));

@@ -26,8 +26,14 @@ typedef struct ClusterStatus {
     int64_t position;     /* the number of the last change applied */
     int64_t behind;       /* at most so many were left to apply, when last connected */
     int64_t behind_since; /* monotonic microseconds; 0 while in step */
-    char fault[256];      /* why it is not connected; printable */
+    char fault[256];      /* why it is not connected, or empty */
 } ClusterStatus;
+
+static inline int64_t cluster_lag_seconds(const ClusterStatus *status)
+{
+    int64_t since = status->behind_since;
+    return since ? (g_get_monotonic_time() - since) / G_USEC_PER_SEC : 0;
+}
 
 typedef struct Metrics Metrics;
 

@@ -15,7 +15,7 @@ static void clear_change(void *data)
 
 GArray *changes_new(void)
 {
-    GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    GArray *changes = g_array_new(FALSE, TRUE, sizeof(Change));
     g_array_set_clear_func(changes, clear_change);
     return changes;
 }
@@ -126,6 +126,8 @@ static Change read_change(Db *db, sqlite3_stmt *query)
         .report = {.digest = column_digest(query, 4), .reported = sqlite3_column_int64(query, 5)},
         .model = g_strdup((const char *)sqlite3_column_text(query, 6)),
     };
+    if ((unsigned)change.kind > CHANGE_CHECK)
+        db_found_damage(db, "the outbox");
     if (change.kind != CHANGE_REPORT && change.kind != CHANGE_OFFER)
         return change;
     Digest digest = change.report.digest;

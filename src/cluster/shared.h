@@ -1,0 +1,39 @@
+/* The shared ledger: what a host asks of PostgreSQL. Private to this folder. */
+#pragma once
+
+#include "cluster/postgres.h"
+#include "store/membership.h"
+#include "store/outbox.h"
+
+/* The cluster at one moment, as it concerns one host. */
+typedef struct News {
+    int64_t cluster;
+    int64_t era;
+    int64_t head;     /* the number of the last change */
+    int64_t horizon;  /* erasures up to here are gone */
+    int64_t era_head; /* how far the host's era went; -1 if it is not known */
+    int64_t joined;   /* when the host's database brought its reports along; -1 if it has not */
+    GArray *changes;  /* reports, forgets and resets after the host's position */
+    int64_t position; /* the host's, once it has applied them */
+} News;
+
+void news_clear(News *news);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(News, news_clear)
+
+/* Prepares a new connection, and creates the tables or checks their version. */
+bool shared_establish(Postgres *postgres, GError **error);
+
+/* Reads at most `max_changes`. One that an import would refuse is logged and left out. */
+bool shared_read(Postgres *postgres, const Membership *host, int max_changes, News *news,
+                 GError **error);
+
+/* Publishes those of `changes` that are not published yet. Sets `is_absent` for each change whose
+ * message then has no report in the cluster. */
+bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
+                    const GArray *changes, bool *is_absent, GError **error);
+
+/* Records that the host's reports up to `time` have been brought along, unless that is known. */
+bool shared_enlist(Postgres *postgres, const Membership *host, int64_t time, GError **error);
+
+/* Deletes old erasures, and old bookkeeping. */
+bool shared_prune(Postgres *postgres, GError **error);
