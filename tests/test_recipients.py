@@ -189,3 +189,9 @@ def test_readdressing_moves_only_single_local_mailboxes(trained):
         outcome = trained.scan(SPAM, [ALICE, *given])
         assert outcome.recipients == [f"<{address}>" for address in [ALICE, *(expected or given)]]
         assert outcome.verdict == "ham"
+
+
+def test_a_name_with_a_hyphen_is_not_readdressed_to_its_first_half(daemon):
+    daemon.start(users={"readdress": True, "delimiter": "-+"})
+    outcome = daemon.scan(GTUBE, ["anne-marie@localhost", "bob+lists@localhost"])
+    assert outcome.recipients == ["<anne-marie@localhost>", "<bob-spam@localhost>"]

@@ -92,8 +92,9 @@ static void mailbox_free(void *data)
 static Mailbox *mailbox_new(const Resolver *resolver, const Address *address)
 {
     Mailbox *mailbox = g_new(Mailbox, 1);
-    mailbox->user =
-        g_strndup(address->local, address_user_length(address->local, resolver->delimiter));
+    size_t length = address_user_length(address->local, resolver->delimiter);
+    mailbox->user = g_strndup(address->local, length);
+    mailbox->cut_at = address->local[length];
     mailbox->domain = g_strdup(address->domain);
     mailbox->is_login = resolver_is_local(resolver, address->domain);
     mailbox->model = address_join(mailbox->user, mailbox->is_login ? NULL : address->domain);
@@ -289,6 +290,9 @@ char *resolver_spam_address(const Resolver *resolver, const Resolution *resoluti
     const Mailbox *mailbox = only_mailbox(resolution);
     if (!mailbox ||
         !(mailbox->is_login || g_hash_table_contains(resolver->mailbox_domains, mailbox->domain)))
+        return NULL;
+    /* anne-marie may be a mailbox of its own, whose mail must not go to anne. */
+    if (mailbox->cut_at && mailbox->cut_at != '+')
         return NULL;
     /* Only a name that needs no quotes, in a domain that the MTA spells as we do. */
     if (strpbrk(mailbox->user, " \"\\(),:;<>@[]%!") ||

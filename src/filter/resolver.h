@@ -15,6 +15,7 @@ typedef struct Mailbox {
     char *user;   /* "bob" */
     char *domain; /* by which it was reached, or NULL */
     bool is_login;
+    char cut_at; /* the delimiter at which an extension was dropped, or 0 */
 } Mailbox;
 
 typedef struct Resolution {
