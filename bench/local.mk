@@ -4,7 +4,7 @@ bench_load_SOURCES = bench/load.c
 bench_load_LDADD = libbase.a $(JANSSON_LIBS) $(GLIB_LIBS)
 bench_idle_milter_SOURCES = bench/idle_milter.c
 bench_idle_milter_LDADD = $(MILTER_LIBS)
-EXTRA_DIST += bench/mta.py bench/speed.py bench/speed_mail.py bench/speed_servers.py
+EXTRA_DIST += bench/cluster.py bench/mta.py bench/speed.py bench/speed_mail.py bench/speed_servers.py
 
 bench: all bench/load bench/idle_milter
 	@test -n '$(CORPUS)' || { echo 'usage: make bench CORPUS=INDEX [PARTS=...]' >&2; exit 64; }
