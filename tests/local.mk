@@ -30,7 +30,8 @@ TIDY_FILES = $$(find src tests bench -name '*.c')
 tidy: config.h
 	@cd $(srcdir) && printf '%s\n' $(TIDY_FILES) | xargs -P "$$(nproc)" -I {} \
 		clang-tidy --quiet {} -- -std=c17 $(WARNINGS) -include '$(abs_builddir)/config.h' \
-		-I'$(abs_builddir)' -Isrc $(ALL_CFLAGS) $(hamsift_CPPFLAGS) $(hamsiftd_CPPFLAGS)
+		-I'$(abs_builddir)' -Isrc $(ALL_CFLAGS) \
+		-DBINDIR='""' -DPKGLIBEXECDIR='""' -DCONFIG_PATH_DEFAULT='""'
 
 clean-local:
 	rm -rf fuzzers
