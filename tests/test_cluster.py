@@ -56,6 +56,11 @@ def census(reports):
     return Counter((user, report["label"]) for (user, _), report in reports.items())
 
 
+def diagnosis(host):
+    findings = host.json("doctor", status=None, env={"MAIL_CONFIG": str(host.folder)})
+    return [finding["status"] for finding in findings if finding["check"] == "cluster"]
+
+
 def back_up(host):
     host.cli("backup", host.folder / "backup")
 
@@ -269,6 +274,19 @@ def test_a_restored_backup_brings_back_nothing_that_was_erased(cluster, daemon, 
     assert cluster.settle() == expected
 
 
+def test_a_backup_that_replaces_the_database_of_a_running_host_catches_up(cluster):
+    a, _ = cluster.join(), cluster.join()
+    tell(a, "spam", BOB, 1)
+    cluster.settle()
+    back_up(a)
+    tell(a, "forget", BOB, 1)
+    cluster.settle()
+    shutil.chown(a.folder / "backup", a.database.stat().st_uid)
+    (a.folder / "backup").replace(a.database)
+    tell(a, "ham", BOB, 2)
+    assert census(cluster.settle()) == {(BOB, "ham"): 1}
+
+
 def test_a_host_that_missed_pruned_erasures_keeps_only_its_own_new_reports(cluster):
     a, b = cluster.join(), cluster.join()
     tell(a, "spam", BOB, 1, 2)
@@ -348,8 +366,10 @@ def test_mail_and_reports_go_on_while_postgresql_is_down(cluster):
     assert "61 changes to publish" in a.cli("stats").text
     figures = a.cli("stats", "--prometheus").text.splitlines()
     assert {"hamsift_cluster_up 0", "hamsift_cluster_backlog 61"} <= set(figures)
+    assert diagnosis(a) == ["problem"]
     cluster.server.start()
     assert len(cluster.settle()) == 61
+    assert diagnosis(a) == ["ok"]
     assert b.scan(mail.spam(1000)).verdict == "spam"
     assert status(a)["lag_seconds"] == 0
 

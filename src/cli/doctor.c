@@ -7,6 +7,7 @@
 enum {
     PATIENCE_SECONDS = 30,
     QUIET_DAYS_MAX = 21,
+    LAG_SECONDS_MAX = 10,
     SECONDS_PER_DAY = 24 * 60 * 60,
 };
 
@@ -69,6 +70,21 @@ static void check_feedback(Findings *findings, const json_t *health)
                      QUIET_DAYS_MAX);
 }
 
+static void check_cluster(Findings *findings, const json_t *cluster)
+{
+    findings->check = "cluster";
+    if (*text_of(cluster, "fault"))
+        findings_add(findings, STATUS_PROBLEM,
+                     "check cluster.postgresql, and that PostgreSQL is up and lets this host in",
+                     "%s", text_of(cluster, "fault"));
+    else if (integer_of(cluster, "lag_seconds") > LAG_SECONDS_MAX)
+        findings_add(findings, STATUS_WARNING, "see with `hamsift stats` whether it is catching up",
+                     "this host has not been in step for %lld s",
+                     integer_of(cluster, "lag_seconds"));
+    else
+        findings_add(findings, STATUS_OK, NULL, "this host keeps up with the cluster");
+}
+
 static void check_mail_path(Findings *findings, const Endpoint *milter)
 {
     findings->check = "milter";
@@ -116,6 +132,8 @@ int run_doctor(const Invocation *invocation, GError **error)
     if (json_object_get(health, "site_needs"))
         check_training(&findings, health);
     check_feedback(&findings, health);
+    if (json_object_get(health, "cluster"))
+        check_cluster(&findings, json_object_get(health, "cluster"));
     Endpoint milter;
     if (!endpoint_parse(text_of(health, "milter"), &milter, error))
         return EX_CONFIG;

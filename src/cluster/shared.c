@@ -9,10 +9,12 @@
 #include <jansson.h>
 #include <string.h>
 
-/* The server, too, must give up on a peer that is gone: a session may hold the lock. */
+/* The server, too, must give up on a peer that is gone. It may finish a statement, though: the
+ * reset of a huge model can outlast this host's patience, and the next try then finds it published.
+ */
 static const char session_settings[] =
     "SET default_transaction_isolation = 'read committed';"
-    "SET statement_timeout = '" G_STRINGIFY(
+    "SET lock_timeout = '" G_STRINGIFY(
         POSTGRES_SILENCE_SECONDS) "s';"
                                   "SET tcp_user_timeout = '" G_STRINGIFY(
                                       POSTGRES_SILENCE_SECONDS) "s';"

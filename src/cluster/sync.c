@@ -7,8 +7,9 @@
 #include "base/error.h"
 #include "filter/learning.h"
 
-/* A page is one transaction on each side. */
-enum { PAGE_CHANGES = 500, PAGE_BYTES = 4 * 1024 * 1024 };
+/* A page is one transaction on each side. The answer to one fits in the server's 8 KB buffer, so
+ * nothing is sent before the commit. */
+enum { PAGE_CHANGES = 400, PAGE_BYTES = 4 * 1024 * 1024 };
 
 struct Sync {
     Filter *filter;

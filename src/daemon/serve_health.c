@@ -60,5 +60,11 @@ json_t *serve_health(Request *request, GError **error G_GNUC_UNUSED)
     if (!add_training(filter->store, reply, &fault) ||
         !writer_run(filter->writer, try_write, NULL, &fault))
         json_object_set_new(reply, "fault", lenient_string(fault->message));
+    ClusterStatus cluster = metrics_read_cluster(filter->metrics);
+    if (settings->postgresql)
+        json_object_set_new(reply, "cluster",
+                            json_pack("{s:I, s:o}", "lag_seconds",
+                                      (json_int_t)cluster_lag_seconds(&cluster), "fault",
+                                      lenient_string(cluster.fault)));
     return reply;
 }
