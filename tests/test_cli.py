@@ -123,8 +123,9 @@ def test_explain_shows_the_strongest_words_on_each_side_and_each_models_share(tr
     head, spam, ham = trained.cli("explain", "-u", BOB, stdin=message).text.split("\n\n")
     assert head.startswith(f"{check['verdict']}, score {check['score']:.3f}")
     assert f"personal model {summary['personal_share']:.0%}" in head
-    assert spam.startswith("Towards spam") and f"\n  {strongest[0]['token']} " in spam
-    assert ham.startswith("Towards ham") and f"\n  {strongest[-1]['token']} " in ham
+    assert spam.startswith("Towards spam") and ham.startswith("Towards ham")
+    assert spam.splitlines()[1].endswith(strongest[0]["token"])
+    assert ham.splitlines()[1].endswith(strongest[-1]["token"])
 
 
 def test_explain_works_untrained_and_takes_one_message(daemon):

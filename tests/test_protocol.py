@@ -6,23 +6,17 @@ import socket
 import textwrap
 
 from support import mail
-from support.programs import SOURCE, TIMEOUT
+from support.control import Control, request
+from support.programs import SOURCE
 
 PAGE = (SOURCE / "docs/protocol.md").read_text()
 
 
-def request(command, payload=b"", **fields):
-    line = json.dumps({"version": 1, "command": command, "size": len(payload), **fields})
-    return line.encode() + b"\n" + payload
-
-
 def converse(daemon, *requests):
-    with socket.socket(socket.AF_UNIX) as peer:
-        peer.settimeout(TIMEOUT)
-        peer.connect(str(daemon.control_socket))
-        peer.sendall(b"".join(requests))
-        peer.shutdown(socket.SHUT_WR)
-        return [json.loads(line) for line in peer.makefile("rb")]
+    with Control(daemon) as control:
+        control.write(b"".join(requests))
+        control.socket.shutdown(socket.SHUT_WR)
+        return [json.loads(line) for line in control.reader]
 
 
 def test_the_pages_examples_are_true(daemon):

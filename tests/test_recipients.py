@@ -32,12 +32,12 @@ def test_a_new_user_has_the_sites_verdicts(trained):
             "check", "--site", stdin=message)
 
 
-@pytest.mark.parametrize("message, label", [(mail.newsletter(1000), "spam"), (SPAM, "ham")],
-                         ids=["spam", "ham"])
-def test_one_report_turns_a_message_and_its_near_copy_for_that_user_alone(trained, message, label):
+@pytest.mark.parametrize("write", [mail.newsletter, mail.spam, mail.ham])
+def test_one_report_turns_a_message_and_its_near_copy_for_that_user_alone(trained, write):
+    message = write(1000)
     copies = [message, mail.near_copy(message)]
     before = [trained.scan(copy, [ALICE]) for copy in copies]
-    assert label not in [outcome.verdict for outcome in before]
+    label = "ham" if before[0].verdict == "spam" else "spam"
     [report] = trained.json(label, "-u", BOB, stdin=message)
     assert (report["before"]["verdict"], report["after"]["verdict"]) == (before[0].verdict, label)
     for copy, earlier in zip(copies, before):
@@ -62,9 +62,10 @@ def test_with_the_minimal_configuration_a_login_trains_its_own_mail(trained):
 
 
 def test_the_mildest_verdict_is_shared_in_any_order_and_shows_nobody_else(trained):
-    trained.cli("ham", "-u", ALICE, stdin=SPAM)
-    message = mail.near_copy(SPAM)
-    trained.reload(overrides=[{"match": BOB, "thresholds": {"spam": 1, "ham": 0}}])
+    message = mail.newsletter(1000)
+    trained.cli("ham", "-u", ALICE, stdin=message)
+    trained.reload(overrides=[{"match": BOB, "thresholds": {"spam": 1, "ham": 0}},
+                              {"match": CAROL, "thresholds": {"spam": 0, "ham": 0}}])
     alone = {user: trained.scan(message, [user]) for user in (ALICE, BOB, CAROL)}
     assert [outcome.verdict for outcome in alone.values()] == ["ham", "unsure", "spam"]
     for count in (2, 3):

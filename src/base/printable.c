@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 static bool is_harmless(gunichar c)
 {
@@ -29,4 +30,9 @@ char *printable(const char *text)
         }
     }
     return g_string_free(out, FALSE);
+}
+
+void print_as_is(const char *text)
+{
+    (void)fputs(text, stdout);
 }

@@ -3,7 +3,7 @@
 #include "cli/client.h"
 #include "cli/output.h"
 
-enum { TOKEN_COLUMN = 26, BAR_MAX = 10 };
+enum { WEIGHT_COLUMN = 9, BAR_MAX = 10 };
 
 typedef struct Input {
     GBytes *message;
@@ -43,26 +43,14 @@ static char *format_counts(const json_t *token, const char *model)
     return g_strdup_printf(" %15s", pair);
 }
 
-static int display_width(const char *text)
-{
-    int width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar c = g_utf8_get_char(text);
-        width += g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
-    }
-    return width;
-}
-
 static void say_token(const json_t *token, double strongest)
 {
-    const char *text = text_of(token, "token");
     double weight = number_of(token, "weight");
     g_autofree char *bar =
         g_strnfill(strongest > 0 ? (gsize)(ABS(weight) / strongest * BAR_MAX + 0.5) : 0, '#');
     g_autofree char *personal = format_counts(token, "personal");
     g_autofree char *site = format_counts(token, "site");
-    say("  %s%*s %+7.3f %-*s%s%s", text, MAX(0, TOKEN_COLUMN - display_width(text)), "", weight,
-        BAR_MAX, bar, personal, site);
+    say("  %+.3f %-*s%s%s  %s", weight, BAR_MAX, bar, personal, site, text_of(token, "token"));
 }
 
 /* The tokens whose weight has the sign of `side`, strongest first. */
@@ -79,8 +67,8 @@ static void say_side(const json_t *tokens, int side, const char *title)
             continue;
         if (!has_title) {
             say("%s", "");
-            say("%-*s %7s %-*s %15s%s", TOKEN_COLUMN + 2, title, "weight", BAR_MAX, "",
-                "own spam/ham", json_object_get(token, "site") ? "   site spam/ham" : "");
+            say("%-*s %15s%s  token", WEIGHT_COLUMN + BAR_MAX, title, "own spam/ham",
+                json_object_get(token, "site") ? "   site spam/ham" : "");
         }
         has_title = true;
         say_token(token, strongest);

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/printable.h"
 #include "base/protocol.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -201,12 +202,6 @@ static int run(int argc, char **argv, Invocation *invocation, GError **error)
     if (*error && command && command->run == run_filter)
         filter_survive_misuse(error);
     return EX_OK;
-}
-
-/* GLib's help holds an ellipsis, and loading a locale for it would slow every delivery. */
-static void print_as_is(const char *text)
-{
-    (void)fputs(text, stdout);
 }
 
 int main(int argc, char **argv)

@@ -129,6 +129,7 @@ int main(int argc, char **argv)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, "The hamsift spam filter's daemon. See hamsiftd(8).");
     g_option_context_add_main_entries(context, options, NULL);
+    g_set_print_handler(print_as_is);
     log_start();
 
     g_autoptr(GError) error = NULL;
