@@ -31,11 +31,5 @@ typedef struct Totals {
 /* How much of a ledger was added or removed since its last refit. */
 typedef struct Drift {
     int64_t reports;
-    int64_t weight;
+    int64_t weight; /* that spam gained, less what ham gained */
 } Drift;
-
-/* What a refit finds besides the weights. All zero before the first refit. */
-typedef struct Calibration {
-    double offset;
-    double slope;
-} Calibration;

@@ -9,6 +9,26 @@ enum {
     TOKEN_PACKED_SIZE = sizeof(uint32_t) + sizeof(uint8_t),
 };
 
+/* The low bits of a hash hold its token's kind, because the classifier weighs each kind apart. */
+typedef enum TokenKind {
+    TOKEN_FRAME, /* all but the text: header fields, structure, links and tricks */
+    TOKEN_WORD,
+    TOKEN_SUBJECT,
+    TOKEN_OPENING,
+    TOKEN_PAIR,
+    TOKEN_SYMBOL,
+    TOKEN_LENGTH,
+    TOKEN_STEM,
+    TOKEN_SHAPE,
+    TOKEN_LETTERS,
+    TOKEN_KINDS = 16, /* that there is room for */
+} TokenKind;
+
+static inline TokenKind token_kind(uint32_t hash)
+{
+    return (TokenKind)(hash % TOKEN_KINDS);
+}
+
 /* The two arrays lie back to back, so `hashes` is also the packed form that the ledger keeps. */
 typedef struct Tokens {
     size_t count;

@@ -2,6 +2,9 @@ noinst_LIBRARIES += libbayes.a
 libbayes_a_SOURCES = \
 	src/bayes/count_table.c src/bayes/count_table.h \
 	src/bayes/evidence.c src/bayes/evidence.h \
+	src/bayes/margin.c src/bayes/margin.h \
 	src/bayes/refit.c src/bayes/refit.h \
 	src/bayes/score.c src/bayes/score.h \
-	src/bayes/verdict.c src/bayes/verdict.h
+	src/bayes/textbook.c src/bayes/textbook.h \
+	src/bayes/verdict.c src/bayes/verdict.h \
+	src/bayes/weighing.c src/bayes/weighing.h

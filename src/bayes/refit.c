@@ -1,39 +1,132 @@
 #include "bayes/refit.h"
 
 #include "bayes/count_table.h"
-#include "bayes/score.h"
+#include "bayes/weighing.h"
 
-enum { PASSES = 2, DUE_SHARE = 8 };
+#include <math.h>
 
-bool refit_is_due(Method method, const Totals *totals, const Drift *drift)
+enum {
+    PASSES = 3,
+    LATEST_REPORTS = 64,
+    LATEST_CORRECTIONS = 16,
+
+    /* Each is the divisor of a share. */
+    DUE_REPORTS = 8,
+    DUE_ONE_SIDED_WEIGHT = 32,
+    DUE_ONE_SIDED_REPORTS = 48,
+};
+
+void refit_note_drift(Drift *drift, Label label, int64_t weight)
 {
-    return method == METHOD_MARGIN && drift->reports > 0 &&
-           drift->reports * DUE_SHARE >= totals->messages[LABEL_HAM] + totals->messages[LABEL_SPAM];
+    drift->reports++;
+    drift->weight += label == LABEL_SPAM ? weight : -weight;
 }
 
-Calibration refit_weights(Method method, Report *reports, size_t count, RefitLoad load,
-                          void *context)
+/* A run of reports under one label tilts every score, so it brings the refit forward. */
+bool refit_is_due(Method method, const Totals *totals, const Drift *drift)
+{
+    int64_t reports = totals->messages[LABEL_HAM] + totals->messages[LABEL_SPAM];
+    int64_t weight = totals->weight[LABEL_HAM] + totals->weight[LABEL_SPAM];
+    bool is_one_sided = ABS(drift->weight) * DUE_ONE_SIDED_WEIGHT > weight;
+    return method == METHOD_MARGIN && drift->reports > 0 &&
+           drift->reports * (is_one_sided ? DUE_ONE_SIDED_REPORTS : DUE_REPORTS) >= reports;
+}
+
+typedef struct Fit {
+    RefitLoad load;
+    void *context;
+    CountTable *counts;
+    Totals totals;
+    Evidence *own; /* on the report in `question` */
+    Question question;
+} Fit;
+
+static bool take_up(Fit *fit, const Report *report)
+{
+    Question *question = &fit->question;
+    if (!fit->load(fit->context, report, &question->tokens, &question->site))
+        return false;
+    g_free(fit->own);
+    question->own = fit->own = evidence_new(question->tokens);
+    fit->own->totals = fit->totals;
+    count_table_get(fit->counts, question->tokens, fit->own->tallies);
+    return true;
+}
+
+static void set_weight(Fit *fit, Report *report, uint32_t weight)
+{
+    if (weight == report->weight)
+        return;
+    evidence_reweigh(fit->own, METHOD_MARGIN, fit->question.tokens, report->label,
+                     (int64_t)weight - report->weight);
+    count_table_put(fit->counts, fit->question.tokens, fit->own->tallies);
+    fit->totals = fit->own->totals;
+    report->weight = weight;
+}
+
+typedef struct Entry {
+    Report *report;
+    Weighing weighing; /* its latest */
+} Entry;
+
+/* The steps of the last pass shrink to nothing, so that its final reports do not tilt the model. */
+static void run_pass(Fit *fit, Entry *entries, size_t count, bool is_last)
+{
+    for (size_t i = 0; i < count; i++) {
+        Report *report = entries[i].report;
+        if (entries[i].weighing.is_easy || !take_up(fit, report))
+            continue;
+        entries[i].weighing = weighing_find(&fit->question, report->label, report->weight,
+                                            fit->question.site != NULL);
+        double step = (double)entries[i].weighing.weight - report->weight;
+        if (is_last)
+            step *= 1 - (double)i / (double)count;
+        set_weight(fit, report, (uint32_t)lround(report->weight + step));
+        entries[i].weighing.is_easy &= report->weight == 0;
+    }
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const Report *a = ((const Entry *)left)->report;
+    const Report *b = ((const Entry *)right)->report;
+    if (a->reported != b->reported)
+        return a->reported < b->reported ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* The only step that looks at time. It changes nothing unless a report lacks its verdict, and the
+ * newest has the last word. */
+static void uphold_latest(Fit *fit, Entry *entries, size_t count)
+{
+    qsort(entries, count, sizeof *entries, by_time);
+    size_t corrections = 0;
+    for (size_t i = 0; i < count; i++)
+        corrections += entries[i].weighing.is_held_back;
+    for (size_t i = 0; i < count; i++) {
+        Report *report = entries[i].report;
+        bool is_correction =
+            entries[i].weighing.is_held_back && corrections-- <= LATEST_CORRECTIONS;
+        if ((is_correction || count - i <= LATEST_REPORTS) && take_up(fit, report))
+            set_weight(fit, report, weighing_insist(&fit->question, report->label, report->weight));
+    }
+}
+
+void refit_weights(Method method, Report *reports, size_t count, RefitLoad load, void *context)
 {
     for (size_t i = 0; i < count; i++)
         reports[i].weight = method != METHOD_MARGIN;
-    g_autoptr(CountTable) table = count_table_new();
-    Totals totals = {0};
-    for (size_t step = 0; method == METHOD_MARGIN && step < PASSES * count; step++) {
-        Report *report = &reports[step % count];
-        const Tokens *tokens = NULL;
-        const Evidence *site = NULL;
-        if (!load(context, report, &tokens, &site))
-            continue;
-        g_autoptr(Evidence) own = evidence_new(tokens);
-        own->totals = totals;
-        count_table_get(table, tokens, own->tallies);
-        uint32_t weight = score_weigh(method, tokens, report->label, own, site);
-        if (weight == 0)
-            continue;
-        evidence_add(own, method, tokens, report->label, weight);
-        count_table_put(table, tokens, own->tallies);
-        totals = own->totals;
-        report->weight += weight;
+    if (method != METHOD_MARGIN || count == 0)
+        return;
+    g_autoptr(CountTable) counts = count_table_new();
+    Fit fit = {load, context, .counts = counts};
+    g_autofree Entry *entries = g_new0(Entry, count);
+    for (size_t i = 0; i < count; i++) {
+        entries[i].report = &reports[i];
+        fit.totals.messages[reports[i].label]++;
     }
-    return (Calibration){0};
+    for (int pass = 1; pass <= PASSES; pass++)
+        run_pass(&fit, entries, count, pass == PASSES);
+    uphold_latest(&fit, entries, count);
+    g_free(fit.own);
 }

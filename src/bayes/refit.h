@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* Notes that a report was added, or with a negative `weight` that it was removed. */
+void refit_note_drift(Drift *drift, Label label, int64_t weight);
+
 /* Whether enough has changed. Refitting only then keeps the mean cost of a report constant. */
 bool refit_is_due(Method method, const Totals *totals, const Drift *drift);
 
@@ -15,5 +18,4 @@ typedef bool (*RefitLoad)(void *context, const Report *report, const Tokens **to
 
 /* Sets the weight of each of `reports`, which are in order of digest. Holds the model's counts in
  * memory, but the tokens of only one report at a time. */
-Calibration refit_weights(Method method, Report *reports, size_t count, RefitLoad load,
-                          void *context);
+void refit_weights(Method method, Report *reports, size_t count, RefitLoad load, void *context);

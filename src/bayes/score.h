@@ -25,6 +25,9 @@ double score_probability(double log_odds);
 double score_explain(Method method, const Tokens *tokens, const Evidence *own, const Evidence *site,
                      double *parts);
 
+/* A tally as a number of counts, for people to read. */
+double score_count(Method method, uint32_t tally);
+
 /* The weight with which a new report must be added to `own`. */
 uint32_t score_weigh(Method method, const Tokens *tokens, Label label, const Evidence *own,
                      const Evidence *site);

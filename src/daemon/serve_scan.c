@@ -53,8 +53,8 @@ static int by_falling_part(const void *a, const void *b, void *parts)
 static json_t *counts_of(const View *view, size_t index)
 {
     Tally tally = view->evidence ? view->evidence->tallies[index] : (Tally){0};
-    return json_pack("{s:I, s:I}", "spam", (json_int_t)tally.of[LABEL_SPAM], "ham",
-                     (json_int_t)tally.of[LABEL_HAM]);
+    return json_pack("{s:f, s:f}", "spam", score_count(view->method, tally.of[LABEL_SPAM]), "ham",
+                     score_count(view->method, tally.of[LABEL_HAM]));
 }
 
 static bool send_tokens(Request *request, const Scan *scan, GHashTable *spellings, double *parts,

@@ -59,18 +59,16 @@ double model_log_odds(const Model *model, const Sample *sample, bool *is_trained
     return score_log_odds(model->method, sample->tokens, own, site);
 }
 
-typedef void Change(Evidence *evidence, Method method, const Tokens *tokens, Label label,
-                    uint32_t weight);
-
-static void count(Model *model, const Row *row, Change *change)
+/* `sign` is 1 to add the report and -1 to remove it. */
+static void count(Model *model, const Row *row, int sign)
 {
     const Tokens *tokens = row->report.weight > 0 ? row->tokens : &(Tokens){0};
     g_autoptr(Evidence) own = look_up(model, tokens);
-    change(own, model->method, tokens, row->report.label, row->report.weight);
+    (sign > 0 ? evidence_add : evidence_remove)(own, model->method, tokens, row->report.label,
+                                                row->report.weight);
     count_table_put(model->counts, tokens, own->tallies);
     model->totals = own->totals;
-    model->drift.reports++;
-    model->drift.weight += row->report.weight;
+    refit_note_drift(&model->drift, row->report.label, sign * (int64_t)row->report.weight);
 }
 
 void model_report(Model *model, const Sample *sample)
@@ -79,7 +77,7 @@ void model_report(Model *model, const Sample *sample)
     if (sample->is_gtube || (row && row->report.label == sample->label))
         return;
     if (row) {
-        count(model, row, evidence_remove);
+        count(model, row, -1);
     } else {
         row = g_new0(Row, 1);
         row->report.digest = sample->digest;
@@ -91,7 +89,7 @@ void model_report(Model *model, const Sample *sample)
     row->report.label = sample->label;
     row->report.id = row->report.reported = ++model->clock;
     row->report.weight = score_weigh(model->method, row->tokens, sample->label, own, site);
-    count(model, row, evidence_add);
+    count(model, row, 1);
 }
 
 typedef struct Loan {
@@ -127,7 +125,7 @@ void model_refit_if_due(Model *model)
     for (size_t i = 0; i < size; i++) {
         Row *row = g_tree_lookup(model->ledger, &reports[i].digest);
         row->report.weight = reports[i].weight;
-        count(model, row, evidence_add);
+        count(model, row, 1);
     }
     model->drift = (Drift){0};
 }

@@ -1,6 +1,7 @@
 #include "filter/draft.h"
 
 #include "bayes/count_table.h"
+#include "bayes/refit.h"
 #include "store/ledger.h"
 #include "store/pages.h"
 
@@ -52,7 +53,6 @@ View draft_view(Draft *draft, const Tokens *tokens)
         count_table_get(draft->changed, tokens, view.evidence->tallies);
     view.method = (Method)draft->row.method;
     view.evidence->totals = draft->row.totals;
-    view.evidence->calibration = draft->row.calibration;
     return view;
 }
 
@@ -66,11 +66,10 @@ static void adopt(Draft *draft, const Report *report, const Tokens *tokens, cons
     draft->is_dirty = true;
 }
 
-static void note_drift(Draft *draft, const Report *report)
+static void note_drift(Draft *draft, Label label, int64_t weight)
 {
     draft->row.changes++;
-    draft->row.drift.reports++;
-    draft->row.drift.weight += report->weight;
+    refit_note_drift(&draft->row.drift, label, weight);
 }
 
 void draft_add(Draft *draft, Report *report, const Tokens *tokens, View *view)
@@ -80,7 +79,7 @@ void draft_add(Draft *draft, Report *report, const Tokens *tokens, View *view)
     ledger_insert(draft->db, draft->row.id, report, tokens);
     evidence_add(view->evidence, view->method, tokens, report->label, report->weight);
     adopt(draft, report, tokens, view);
-    note_drift(draft, report);
+    note_drift(draft, report->label, report->weight);
     draft->row.ledger_tokens += (int64_t)tokens->count;
     draft->row.last_report = MAX(draft->row.last_report, report->reported);
 }
@@ -92,7 +91,7 @@ void draft_remove(Draft *draft, const Report *report)
     ledger_delete(draft->db, report);
     evidence_remove(view.evidence, view.method, tokens, report->label, report->weight);
     adopt(draft, report, tokens, &view);
-    note_drift(draft, report);
+    note_drift(draft, report->label, -(int64_t)report->weight);
     draft->row.ledger_tokens -= (int64_t)tokens->count;
 }
 

@@ -17,7 +17,6 @@ typedef struct Fitting {
     ModelRow row; /* at the start */
     int64_t site_changes;
     GArray *reports; /* at the start, and then with their new weights */
-    Calibration calibration;
 
     Db *db;
     unsigned loads;
@@ -84,7 +83,6 @@ static void install(Batch *batch, void *context)
     g_autoptr(GArray) reports = ledger_list(batch_db(batch), row->id);
     g_autoptr(GPtrArray) latecomers = g_ptr_array_new();
     draft_start_over(draft, fitting->method);
-    row->calibration = fitting->calibration;
     row->site_changes = fitting->site_changes;
     row->drift.reports -= fitting->row.drift.reports;
     row->drift.weight -= fitting->row.drift.weight;
@@ -111,8 +109,7 @@ bool fitting_run(const Fitter *fitter, const char *model, Method method, GError 
     fitting.site_changes = model_row_find(fitting.db, SITE_MODEL).changes;
     g_autoptr(GArray) reports = fitting.reports = ledger_list(fitting.db, fitting.row.id);
     if (reports->len > 0)
-        fitting.calibration =
-            refit_weights(method, &g_array_index(reports, Report, 0), reports->len, load, &fitting);
+        refit_weights(method, &g_array_index(reports, Report, 0), reports->len, load, &fitting);
     take_back(&fitting);
     end_reading(&fitting);
     if (!fitting.error)

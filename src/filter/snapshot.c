@@ -95,7 +95,6 @@ static bool view_from(const Snapshot *snapshot, const PageSlot *pages, const Tok
     if (pages && snapshot->recent->size > 0)
         page_get(&recent, 0, tokens, evidence->tallies);
     evidence->totals = snapshot->row.totals;
-    evidence->calibration = snapshot->row.calibration;
     *view = (View){(Method)snapshot->row.method, g_steal_pointer(&evidence)};
     return true;
 }

@@ -127,8 +127,6 @@ static int bind(sqlite3_stmt *query, int index, const SqlValue *value)
     switch (value->type) {
     case SQLITE_INTEGER:
         return sqlite3_bind_int64(query, index, value->integer);
-    case SQLITE_FLOAT:
-        return sqlite3_bind_double(query, index, value->real);
     case SQLITE_TEXT:
         return sqlite3_bind_text(query, index, value->bytes, -1, SQLITE_STATIC);
     default:

@@ -19,8 +19,6 @@ static ModelRow read_row(Db *db, sqlite3_stmt *query)
     row.ledger_tokens = sqlite3_column_int64(query, column++);
     row.drift.reports = sqlite3_column_int64(query, column++);
     row.drift.weight = sqlite3_column_int64(query, column++);
-    row.calibration.offset = sqlite3_column_double(query, column++);
-    row.calibration.slope = sqlite3_column_double(query, column++);
     row.changes = sqlite3_column_int64(query, column++);
     row.site_changes = sqlite3_column_int64(query, column++);
     row.last_report = sqlite3_column_int64(query, column++);
@@ -66,8 +64,7 @@ void model_row_save(Db *db, const char *name, ModelRow *row)
             SQL_INT(totals->weight[LABEL_HAM]), SQL_INT(totals->weight[LABEL_SPAM]),
             SQL_INT(totals->mass[LABEL_HAM]), SQL_INT(totals->mass[LABEL_SPAM]),
             SQL_INT(totals->vocabulary), SQL_INT(row->ledger_tokens), SQL_INT(row->drift.reports),
-            SQL_INT(row->drift.weight), SQL_REAL(row->calibration.offset),
-            SQL_REAL(row->calibration.slope), SQL_INT(row->changes), SQL_INT(row->site_changes),
+            SQL_INT(row->drift.weight), SQL_INT(row->changes), SQL_INT(row->site_changes),
             SQL_INT(row->last_report), SQL_INT(row->revision), SQL_INT(row->generation),
             SQL_INT(row->page_bits));
     if (row->id == 0 && !db_has_failed(db))

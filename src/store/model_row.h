@@ -13,7 +13,6 @@ typedef struct ModelRow {
     Totals totals;
     int64_t ledger_tokens; /* in all its reports together */
     Drift drift;
-    Calibration calibration;
     int64_t changes;      /* reports ever added or removed */
     int64_t site_changes; /* the site's `changes` when this model was made or last refitted */
     int64_t last_report;  /* microseconds since 1970 */

@@ -16,7 +16,6 @@ static const char tables[] = //
     "  ham_mass INT NOT NULL, spam_mass INT NOT NULL,"
     "  vocabulary INT NOT NULL, ledger_tokens INT NOT NULL,"
     "  drift_reports INT NOT NULL, drift_weight INT NOT NULL,"
-    "  calibration_offset REAL NOT NULL, calibration_slope REAL NOT NULL,"
     "  changes INT NOT NULL, site_changes INT NOT NULL, last_report INT NOT NULL,"
     "  revision INT NOT NULL, generation INT NOT NULL, page_bits INT NOT NULL);"
     "CREATE TABLE reports ("

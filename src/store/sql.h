@@ -27,17 +27,12 @@ void db_found_damage(Db *db, const char *what);
 typedef struct SqlValue {
     int type;
     int64_t integer; /* or the size of `bytes` */
-    double real;
     const void *bytes;
 } SqlValue;
 
 #define SQL_INT(value)                                                                             \
     {                                                                                              \
         .type = SQLITE_INTEGER, .integer = (int64_t)(value)                                        \
-    }
-#define SQL_REAL(value)                                                                            \
-    {                                                                                              \
-        .type = SQLITE_FLOAT, .real = (value)                                                      \
     }
 #define SQL_TEXT(text)                                                                             \
     {                                                                                              \

@@ -3,8 +3,8 @@
 
 #define MODEL_COLUMNS                                                                              \
     "id, name, method, ham_messages, spam_messages, ham_weight, spam_weight, ham_mass, "           \
-    "spam_mass, vocabulary, ledger_tokens, drift_reports, drift_weight, calibration_offset, "      \
-    "calibration_slope, changes, site_changes, last_report, revision, generation, page_bits"
+    "spam_mass, vocabulary, ledger_tokens, drift_reports, drift_weight, "                          \
+    "changes, site_changes, last_report, revision, generation, page_bits"
 
 #define REPORT_COLUMNS "id, digest, label, reported, weight, tokenizer"
 
@@ -26,7 +26,7 @@
     X(MODEL_LIST,      "SELECT " MODEL_COLUMNS " FROM models ORDER BY name") \
     X(MODEL_NAMES,     "SELECT name FROM models") \
     X(MODEL_SAVE,      "REPLACE INTO models (" MODEL_COLUMNS ") VALUES (nullif(?, 0), ?, ?, ?, ?, " \
-                       "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
+                       "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
     X(MODEL_DELETE,    "DELETE FROM models WHERE id = ?") \
     X(PAGES_READ,      "SELECT id, counts FROM pages WHERE id BETWEEN ? AND ?") \
     X(PAGES_DELETE,    "DELETE FROM pages WHERE id BETWEEN ? AND ?") \

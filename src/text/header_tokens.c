@@ -105,6 +105,7 @@ static void add_domains(TokenSet *set, Prefix prefix, Span value)
 
 typedef struct HeaderTokens {
     TokenSet *set;
+    Prose *prose;
     const char *charset;
     GString *decoded;
     Oddities oddities;
@@ -127,11 +128,9 @@ static void add_value(HeaderTokens *header, Span name, Span value)
     if (span_is(name, "received")) {
         add_atoms(set, prefix, span_cut(&value, ';'), false);
     } else if (span_is(name, "subject")) {
-        Span text = decode(header, value);
-        header->oddities |= word_tokens_add(set, text);
-        word_tokens_add_prefixed(set, prefix, text);
+        header->oddities |= prose_read(header->prose, decode(header, value), true);
     } else if (span_is_any(name, worded)) {
-        header->oddities |= word_tokens_add_prefixed(set, prefix, decode(header, value));
+        header->oddities |= word_tokens_add(set, prefix, decode(header, value));
         add_domains(set, prefix, value);
     } else if (span_ends(name, "message-id") || span_is(name, "references") ||
                span_is(name, "in-reply-to")) {
@@ -141,10 +140,10 @@ static void add_value(HeaderTokens *header, Span name, Span value)
     }
 }
 
-Oddities header_tokens_add(TokenSet *set, Span fields, const char *charset)
+Oddities header_tokens_add(TokenSet *set, Prose *prose, Span fields, const char *charset)
 {
     g_autoptr(GString) decoded = g_string_new(NULL);
-    HeaderTokens header = {set, charset, decoded, 0};
+    HeaderTokens header = {set, prose, charset, decoded, 0};
     Prefix field = prefix_of("field:");
     Prefix order = prefix_of("order:");
     uint32_t previous = 0;
@@ -152,7 +151,7 @@ Oddities header_tokens_add(TokenSet *set, Span fields, const char *charset)
         Span name = span_cut(&fields, '\0');
         Span value = span_cut(&fields, '\0');
         if (name.size == 0) {
-            header.oddities |= word_tokens_add(set, decode(&header, value));
+            header.oddities |= prose_read(prose, decode(&header, value), false);
             continue;
         }
         add_value(&header, name, value);

@@ -24,6 +24,7 @@ libtext_a_SOURCES = \
 	src/text/oddity.h \
 	src/text/part_text.c src/text/part_text.h \
 	src/text/parts.c src/text/parts.h \
+	src/text/prose.c src/text/prose.h \
 	src/text/span.h \
 	src/text/splitter.c src/text/splitter.h \
 	src/text/structure_tokens.c src/text/structure_tokens.h \

@@ -49,7 +49,7 @@ static Oddities add_filename(TokenSet *set, const char *filename)
     if (dot)
         token_set_add(set, prefix_of("extension:"),
                       span_lower(span_trim(span_of(dot + 1)), buffer, sizeof buffer));
-    return word_tokens_add_prefixed(set, prefix_of("filename:"), span_of_string(name));
+    return word_tokens_add(set, prefix_of("filename:"), span_of_string(name));
 }
 
 Oddities structure_tokens_add_part(TokenSet *set, const Part *part)

@@ -1,5 +1,6 @@
 #include "text/token_set.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { FIRST_CAPACITY = 4096, RADIX_BITS = 8, RADIX = 1 << RADIX_BITS, PASSES = 32 / RADIX_BITS };
@@ -12,9 +13,14 @@ struct TokenSet {
     GHashTable *spellings;
 };
 
-Prefix prefix_of(const char *text)
+Prefix prefix_of_kind(const char *text, TokenKind kind)
 {
-    return (Prefix){text, XXH3_64bits(text, strlen(text))};
+    return (Prefix){text, XXH3_64bits(text, strlen(text)), kind};
+}
+
+static uint32_t hash_of(Prefix prefix, const void *bytes, size_t size)
+{
+    return (uint32_t)XXH3_64bits_withSeed(bytes, size, prefix.seed) * TOKEN_KINDS + prefix.kind;
 }
 
 TokenSet *token_set_new(GHashTable *spellings)
@@ -51,7 +57,7 @@ static const char *spelling_of(const TokenSet *set, uint32_t hash)
 
 uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text)
 {
-    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(text.bytes, text.size, prefix.seed);
+    uint32_t hash = hash_of(prefix, text.bytes, text.size);
     if (set->spelled && !spelling_of(set, hash)) {
         g_autofree char *valid = g_utf8_make_valid(text.bytes, (gssize)text.size);
         g_hash_table_insert(set->spelled, GUINT_TO_POINTER(hash),
@@ -63,7 +69,7 @@ uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text)
 uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32_t second)
 {
     uint64_t both = (uint64_t)first << 32 | second;
-    uint32_t hash = (uint32_t)XXH3_64bits_withSeed(&both, sizeof both, prefix.seed);
+    uint32_t hash = hash_of(prefix, &both, sizeof both);
     if (set->spelled && !spelling_of(set, hash))
         g_hash_table_insert(
             set->spelled, GUINT_TO_POINTER(hash),

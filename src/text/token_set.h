@@ -10,12 +10,18 @@ typedef struct TokenSet TokenSet;
 typedef struct Prefix {
     const char *text;
     uint64_t seed;
+    TokenKind kind;
 } Prefix;
 
-#define NO_PREFIX ((Prefix){"", 0})
+#define NO_PREFIX ((Prefix){"", 0, TOKEN_WORD})
 
 /* `text` must outlive the result. */
-Prefix prefix_of(const char *text);
+Prefix prefix_of_kind(const char *text, TokenKind kind);
+
+static inline Prefix prefix_of(const char *text)
+{
+    return prefix_of_kind(text, TOKEN_FRAME);
+}
 
 /* For `spellings`, which may be NULL, see tokenize. */
 TokenSet *token_set_new(GHashTable *spellings);

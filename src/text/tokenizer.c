@@ -5,12 +5,13 @@
 #include "text/charset.h"
 #include "text/header_tokens.h"
 #include "text/kept.h"
+#include "text/prose.h"
 #include "text/structure_tokens.h"
 #include "text/url_tokens.h"
-#include "text/word_tokens.h"
 
 typedef struct Reading {
     TokenSet *set;
+    Prose *prose;
     Oddities oddities;
     bool gtube;
 } Reading;
@@ -24,7 +25,7 @@ static void read_text(void *context, Span text)
 {
     Reading *reading = context;
     reading->gtube |= memmem(text.bytes, text.size, GTUBE, strlen(GTUBE)) != NULL;
-    reading->oddities |= word_tokens_add(reading->set, text);
+    reading->oddities |= prose_read(reading->prose, text, false);
     url_tokens_find(reading->set, text);
 }
 
@@ -49,11 +50,13 @@ Tokens *tokenize(Mail *mail, GHashTable *spellings, bool *gtube)
 {
     Kept kept = mail_finish(mail);
     g_autoptr(TokenSet) set = token_set_new(spellings);
-    Reading reading = {set, kept.oddities, false};
-    reading.oddities |= header_tokens_add(set, kept.fields, first_charset(kept.parts));
+    Prose *prose = prose_new(set);
+    Reading reading = {set, prose, kept.oddities, false};
+    reading.oddities |= header_tokens_add(set, prose, kept.fields, first_charset(kept.parts));
     for (size_t i = 0; i < kept.parts->count; i++)
         reading.oddities |= structure_tokens_add_part(set, kept.parts->list[i]);
     Oddities of_body = body_read(kept.parts, &(BodyVisitor){read_text, read_html, &reading});
+    prose_finish(prose);
     structure_tokens_add_oddities(set, reading.oddities | of_body);
     if (gtube)
         *gtube = reading.gtube;

@@ -1,21 +1,8 @@
 #include "text/word_tokens.h"
 
-#include "text/words.h"
-
-typedef struct WordTokens {
-    TokenSet *set;
-    Prefix prefix;
-    Prefix pair;
-    Prefix symbol;
-    uint32_t previous; /* 0 at the start */
-    size_t ideograph_size;
-    char ideographs[8]; /* the word before, if it was one; then room for the next */
-} WordTokens;
-
 /* Most words of Chinese have two characters, so such a pair is spelled as a word. */
-static void add_ideograph(WordTokens *tokens, Span text)
+static void add_ideograph_pair(WordTokens *tokens, Span text)
 {
-    token_set_add(tokens->set, tokens->prefix, text);
     if (tokens->ideograph_size > 0) {
         memcpy(tokens->ideographs + tokens->ideograph_size, text.bytes, text.size);
         token_set_add(tokens->set, tokens->prefix,
@@ -23,35 +10,24 @@ static void add_ideograph(WordTokens *tokens, Span text)
     }
     memcpy(tokens->ideographs, text.bytes, text.size);
     tokens->ideograph_size = text.size;
-    tokens->previous = 0;
 }
 
-static void add_word(void *context, const Word *word)
+void word_tokens_take(WordTokens *tokens, const Word *word)
 {
-    WordTokens *tokens = context;
-    if (word->kind == WORD_IDEOGRAPH) {
-        add_ideograph(tokens, word->text);
-        return;
-    }
-    tokens->ideograph_size = 0;
-    if (word->kind == WORD_LETTERS) {
-        uint32_t hash = token_set_add(tokens->set, tokens->prefix, word->text);
-        if (tokens->previous && tokens->pair.text)
-            token_set_add_pair(tokens->set, tokens->pair, tokens->previous, hash);
-        tokens->previous = hash;
-    } else if (tokens->symbol.text && (word->text.size > 1 || strchr("!$%", *word->text.bytes))) {
-        token_set_add(tokens->set, tokens->symbol, word->text);
-    }
+    if (word->kind != WORD_SYMBOL)
+        token_set_add(tokens->set, tokens->prefix, word->text);
+    if (word->kind == WORD_IDEOGRAPH)
+        add_ideograph_pair(tokens, word->text);
+    else
+        tokens->ideograph_size = 0;
 }
 
-Oddities word_tokens_add(TokenSet *set, Span text)
+static void take(void *tokens, const Word *word)
 {
-    WordTokens tokens = {set, NO_PREFIX, prefix_of("pair:"), .symbol = prefix_of("symbol:")};
-    return words_find(text, add_word, &tokens);
+    word_tokens_take(tokens, word);
 }
 
-Oddities word_tokens_add_prefixed(TokenSet *set, Prefix prefix, Span text)
+Oddities word_tokens_add(TokenSet *set, Prefix prefix, Span text)
 {
-    WordTokens tokens = {set, .prefix = prefix};
-    return words_find(text, add_word, &tokens);
+    return words_find(text, take, &(WordTokens){set, .prefix = prefix});
 }

@@ -1,11 +1,19 @@
-/* The choice of tokens for running text. */
+/* Words as tokens. */
 #pragma once
 
-#include "text/oddity.h"
 #include "text/token_set.h"
+#include "text/words.h"
 
-/* For the body and the Subject: bare words and their pairs. `text` is UTF-8. */
-Oddities word_tokens_add(TokenSet *set, Span text);
+/* Set the first two members, and leave the rest zero. */
+typedef struct WordTokens {
+    TokenSet *set;
+    Prefix prefix;
+    size_t ideograph_size;
+    char ideographs[8]; /* the word before, if it was one; then room for the next */
+} WordTokens;
 
-/* For names and other short texts: only the words, behind `prefix`. */
-Oddities word_tokens_add_prefixed(TokenSet *set, Prefix prefix, Span text);
+/* Takes the next word of a text. A symbol gives no token. */
+void word_tokens_take(WordTokens *tokens, const Word *word);
+
+/* The same for all of `text`, which is UTF-8. */
+Oddities word_tokens_add(TokenSet *set, Prefix prefix, Span text);
