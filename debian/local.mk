@@ -2,7 +2,6 @@ EXTRA_DIST += \
 	debian/changelog \
 	debian/control \
 	debian/copyright \
-	debian/hamsift.docs \
 	debian/hamsift.postinst \
 	debian/hamsift.postrm \
 	debian/hamsift.triggers \
