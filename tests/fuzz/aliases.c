@@ -41,7 +41,8 @@ static void resolve(const Resolver *resolver, const char *address)
         g_assert(g_hash_table_add(models, mailbox->model));
     }
     g_autofree char *model = resolver_model(resolver, address, NULL);
-    g_assert(model ? g_hash_table_contains(models, model) : resolution.mailboxes->len != 1);
+    if (*address != '\\') /* which keeps aliases from applying */
+        g_assert(model ? g_hash_table_contains(models, model) : resolution.mailboxes->len != 1);
     g_free(resolver_spam_address(resolver, &resolution));
 }
 
