@@ -44,6 +44,7 @@ static struct {
     GRWLock filter_in_use; /* milter_stop takes it for good */
     atomic_int connections;
     atomic_int messages;
+    atomic_bool has_started; /* libmilter has set up what its exit handler tears down */
     atomic_bool is_stopping;
     atomic_bool is_past_grace; /* a busy MTA must not keep us from stopping */
     atomic_bool has_failed;
@@ -53,6 +54,7 @@ static struct {
  * messages. This takes the place of the C library's function, and parks that thread. */
 int sigwait(const sigset_t *set G_GNUC_UNUSED, int *sig G_GNUC_UNUSED)
 {
+    server.has_started = true;
     for (;;)
         pause();
 }
@@ -314,6 +316,8 @@ void milter_start(Filter *filter)
 {
     server.filter = filter;
     g_thread_unref(g_thread_new("milter", serve, NULL));
+    while (!server.has_started && !server.has_failed)
+        g_usleep(G_TIME_SPAN_MILLISECOND);
 }
 
 bool milter_stop(void)
