@@ -44,5 +44,6 @@ EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tes
 	tests/run-all tests/support
 
 # The C test programs, one line for each list.
+include tests/unit/store.mk
 include tests/unit/text.mk
 include tests/unit/users.mk

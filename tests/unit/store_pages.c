@@ -1,0 +1,127 @@
+/* Looking counts up in pages and merging them, against a plain search. */
+#include "store/page.h"
+
+#include <string.h>
+
+static int compare_hashes(const void *a, const void *b)
+{
+    uint32_t x = *(const uint32_t *)a;
+    uint32_t y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* Up to `size` distinct hashes in order. A narrow `mask` crowds them, as a sender could. */
+static GArray *random_hashes(GRand *chance, guint size, uint32_t mask)
+{
+    GArray *hashes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < size; i++) {
+        uint32_t hash = g_rand_int(chance) & mask;
+        hash = i % 3 == 0 ? ~hash : hash;
+        g_array_append_val(hashes, hash);
+    }
+    g_array_sort(hashes, compare_hashes);
+    uint32_t *all = (uint32_t *)hashes->data;
+    guint kept = 0;
+    for (guint i = 0; i < size; i++)
+        if (kept == 0 || all[i] != all[kept - 1])
+            all[kept++] = all[i];
+    return g_array_set_size(hashes, kept);
+}
+
+/* Holds about half of `hashes`. A quarter of its tallies are zero. */
+static Page *random_page(GRand *chance, const GArray *hashes)
+{
+    g_autofree Count *counts = g_new(Count, hashes->len + 1);
+    size_t size = 0;
+    for (guint i = 0; i < hashes->len; i++) {
+        Tally tally = {{g_rand_boolean(chance), g_rand_boolean(chance) * g_rand_int(chance)}};
+        if (g_rand_boolean(chance))
+            counts[size++] = (Count){g_array_index(hashes, uint32_t, i), tally};
+    }
+    return page_new(counts, size);
+}
+
+static const Count *search(const Page *page, uint32_t hash)
+{
+    return bsearch(&hash, page->counts, page->size, sizeof(Count), compare_hashes);
+}
+
+static PageSlot *split(const Page *all, unsigned bits)
+{
+    PageSlot *pages = g_new(PageSlot, 1 << bits);
+    for (size_t number = 0, end = 0; number < 1U << bits; number++) {
+        size_t start = end;
+        while (end < all->size && page_number(all->counts[end].hash, bits) == number)
+            end++;
+        pages[number] = page_new(all->counts + start, end - start);
+    }
+    return pages;
+}
+
+static void check_look_up(GRand *chance, const GArray *hashes, unsigned bits)
+{
+    const Tally untouched = {{7, 7}};
+    g_autoptr(Page) all = random_page(chance, hashes);
+    g_autofree PageSlot *pages = split(all, bits);
+    g_autoptr(Tokens) tokens = tokens_new(hashes->len);
+    g_autofree Tally *tallies = g_new(Tally, hashes->len);
+    for (guint i = 0; i < hashes->len; i++) {
+        tokens->hashes[i] = g_array_index(hashes, uint32_t, i);
+        tallies[i] = untouched;
+    }
+    g_assert_true(page_get(pages, bits, tokens, tallies));
+    for (guint i = 0; i < hashes->len; i++) {
+        const Count *count = search(all, tokens->hashes[i]);
+        g_assert_cmpmem(&tallies[i], sizeof(Tally), count ? &count->tally : &untouched,
+                        sizeof(Tally));
+    }
+    for (size_t number = 0; number < 1U << bits; number++) {
+        g_free(pages[number]);
+        pages[number] = NULL;
+    }
+    g_assert_false(page_get(pages, bits, tokens, tallies));
+}
+
+static void test_look_up(void)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    const guint sizes[] = {1, 2, 15, 17, 64, 65, 600, TOKENS_MAX};
+    const uint32_t masks[] = {UINT32_MAX, 0xfffff, 0xff000000, 0x3f, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes) * G_N_ELEMENTS(masks); i++) {
+        g_autoptr(GArray) hashes =
+            random_hashes(chance, sizes[i / G_N_ELEMENTS(masks)], masks[i % G_N_ELEMENTS(masks)]);
+        for (unsigned bits = 0; bits <= 12; bits += 3)
+            check_look_up(chance, hashes, bits);
+    }
+}
+
+static void test_merge(void)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(2);
+    for (guint round = 0; round < 400; round++) {
+        bool keeps_zeros = round % 2;
+        g_autoptr(GArray) hashes = random_hashes(chance, round / 4, UINT32_MAX);
+        g_autoptr(Page) older = random_page(chance, hashes);
+        g_autoptr(Page) newer = random_page(chance, hashes);
+        g_autoptr(Page) merged = page_merge(older, newer, keeps_zeros);
+        size_t size = 0;
+        for (guint i = 0; i < hashes->len; i++) {
+            uint32_t hash = g_array_index(hashes, uint32_t, i);
+            const Count *count = search(search(newer, hash) ? newer : older, hash);
+            if (!count || (!keeps_zeros && tally_is_zero(count->tally)))
+                continue;
+            g_assert_cmpuint(size, <, merged->size);
+            g_assert_cmpmem(&merged->counts[size], sizeof(Count), count, sizeof(Count));
+            size++;
+        }
+        g_assert_cmpuint(merged->size, ==, size);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/pages/look-up", test_look_up);
+    g_test_add_func("/pages/merge", test_merge);
+    return g_test_run();
+}
