@@ -119,8 +119,9 @@ def test_restoring_a_backup(trained, state):
     if state == "running":
         install(backup, f"{trained.database}.new")
         os.rename(f"{trained.database}.new", trained.database)
-        wait_for(lambda: b'"spam_messages":30' in trained.cli(
-            "stats", "--site", "--json", status=None).stdout, "the backup to be in use")
+        with Control(trained) as control:
+            wait_for(lambda: control.ask("stats", site=True).get("spam_messages") == 30,
+                     "the backup to be in use", 10)
     else:
         (trained.stop if state == "stopped" else trained.kill)()
         for path in trained.database.parent.glob("hamsift.db*"):
