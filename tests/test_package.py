@@ -152,7 +152,7 @@ def test_the_unit_allows_all_that_the_daemon_does(bare_site, milter):
     families = {re.match(r"socket\((\w+)", call)[1] for call in calls if call.startswith("socket(")}
     assert families <= set(unit_values("RestrictAddressFamilies")[0].split())
     assert not [call for call in calls if "PROT_WRITE|PROT_EXEC" in call]
-    changed = {path for call in calls if CHANGES_A_FILE.match(call)
+    changed = {path for call in calls if CHANGES_A_FILE.match(call) and "EEXIST" not in call
                for path in re.findall(r'"(/[^"]*)"', call)}
     assert "/var/lib/hamsift/hamsift.db" in changed
     assert {path for path in changed if not path.startswith(writable_folders())} == set()

@@ -84,6 +84,7 @@ class InstalledDaemon(Daemon):
         self.milter_socket = "unix:/var/spool/postfix/hamsift/milter.sock"
 
     def configure(self, text="", enable=(), **settings):
+        self.milter_socket = settings.get("milter", {}).get("socket", self.milter_socket)
         lines = [line for line in recipe("hamsift.conf", enable).splitlines()
                  if line.partition(" =")[0] not in settings]
         write(self.config, "\n".join([*lines, *settings_lines(settings), text]))
@@ -276,7 +277,7 @@ service lmtp {{
         run("cp", "-r", SOURCE / "conf/dovecot", "/etc/dovecot/hamsift")
         write("/etc/dovecot/hamsift/hamsift.conf", recipe("dovecot/hamsift.conf", enable))
         (settings / "95-hamsift.conf").symlink_to("../hamsift/hamsift.conf")
-        run("sievec", "/etc/dovecot/hamsift")
+        run("sievec", "-c", "/etc/dovecot/dovecot.conf", "/etc/dovecot/hamsift")
         self.spawn(["dovecot", "-F"], lambda: "starting up" in self.log)
         return self
 
