@@ -11,6 +11,9 @@
  * nothing is sent before the commit. */
 enum { PAGE_CHANGES = 400, PAGE_BYTES = 4 * 1024 * 1024 };
 
+/* Refits wait until the host has caught up, but no longer than this: it is scoring meanwhile. */
+enum { UNSETTLED_TIME_MAX = 10 * G_TIME_SPAN_SECOND };
+
 struct Sync {
     Filter *filter;
     Postgres *postgres;
@@ -18,6 +21,7 @@ struct Sync {
     bool is_enlisted;
     bool was_site_reset;
     GHashTable *unsettled; /* models that may be due for a refit */
+    int64_t settled_at;
 
     /* The database, as this round found it and has changed it. */
     int64_t session;
@@ -110,13 +114,15 @@ static void settle(Sync *sync)
     for (void *model; g_hash_table_iter_next(&models, &model, NULL);)
         refitter_schedule(refitter, model);
     g_hash_table_remove_all(sync->unsettled);
+    sync->settled_at = g_get_monotonic_time();
 }
 
 Sync *sync_new(Filter *filter, Postgres *postgres)
 {
     Sync *sync = g_new(Sync, 1);
     *sync = (Sync){filter, postgres,
-                   .unsettled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                   .unsettled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .settled_at = g_get_monotonic_time()};
     return sync;
 }
 
@@ -281,7 +287,7 @@ bool sync_round(Sync *sync, ClusterStatus *status, GError **error)
     sync->is_enlisted = true;
     status->position = sync->host.position;
     status->behind = sync->host.head - sync->host.position;
-    if (status->behind == 0)
+    if (status->behind == 0 || g_get_monotonic_time() - sync->settled_at > UNSETTLED_TIME_MAX)
         settle(sync);
     return true;
 }

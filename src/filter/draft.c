@@ -117,6 +117,12 @@ void draft_recount(Draft *draft, Report *report, uint32_t weight)
     adopt(draft, report, tokens, &view);
 }
 
+void draft_discard(Draft *draft, const Report *report)
+{
+    ledger_delete(draft->db, report);
+    note_drift(draft, report->label, -(int64_t)report->weight);
+}
+
 Page *draft_take_counts(Draft *draft)
 {
     size_t size;

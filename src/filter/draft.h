@@ -28,6 +28,9 @@ void draft_start_over(Draft *draft, Method method);
 /* Counts a report that is in the ledger, and keeps `weight` as its weight. */
 void draft_recount(Draft *draft, Report *report, uint32_t weight);
 
+/* Instead of counting it again: takes a report out of the ledger. */
+void draft_discard(Draft *draft, const Report *report);
+
 /* Writes what changed. A model without reports is deleted. Returns whether anything did change. */
 bool draft_save(Draft *draft);
 

@@ -187,12 +187,10 @@ void learning_adopt_reset(Batch *batch, const char *model)
     g_autoptr(GArray) reports = ledger_list(db, row->id);
     draft_start_over(draft, (Method)row->method);
     row->ledger_tokens = 0;
-    row->changes += reports->len;
-    row->drift.reports += reports->len;
     for (guint i = 0; i < reports->len; i++) {
         Report *report = &g_array_index(reports, Report, i);
         if (!outbox_covers(db, &key, &report->digest)) {
-            ledger_delete(db, report);
+            draft_discard(draft, report);
             continue;
         }
         g_autoptr(Tokens) tokens = ledger_tokens(db, report);

@@ -39,7 +39,7 @@ void outbox_note_forget(Db *db, const char *model, const Digest *digest);
 void outbox_note_reset(Db *db, const char *model);
 
 /* Queues every report that is not waiting already: an offer if it was made after `time`, and
- * otherwise a check. */
+ * otherwise a check. The labels come mixed, which is how other hosts learn best. */
 void outbox_note_ledger(Db *db, int64_t time);
 
 /* Whether a change on this message, or a reset of its model, is waiting. */

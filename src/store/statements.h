@@ -45,7 +45,7 @@
                        "VALUES (1, ?, ?, ?, ?, ?, ?, ?)") \
     X(OUTBOX_INSERT,   "INSERT " INTO_OUTBOX "VALUES (?, ?, ?, ?, ?, ?)") \
     X(OUTBOX_INSERT_MODEL, "INSERT OR IGNORE " INTO_OUTBOX "SELECT iif(reported > ?, ?, ?), ?, ?, " \
-                       "digest, id, reported FROM reports WHERE model = ?") \
+                       "digest, id, reported FROM reports WHERE model = ? ORDER BY digest") \
     X(OUTBOX_VOID,     "UPDATE outbox SET kind = 0, model_key = NULL, digest = NULL, report = NULL " \
                        "WHERE model_key = ? AND digest BETWEEN ? AND ? AND origin <> ?") \
     X(OUTBOX_DROP,     "DELETE FROM outbox WHERE model_key = ? AND digest BETWEEN ? AND ?") \
