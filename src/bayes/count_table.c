@@ -1,106 +1,159 @@
 #include "bayes/count_table.h"
 
-#include <stdbool.h>
-#include <stdlib.h>
+enum {
+    FIRST_BITS = 6,
+    BUCKET_SLOTS = 5,
+    BUCKET_BYTES = 64,
+    MEAN_FILL_MAX = 3,
+    BLOCK = 32, /* look-ups whose cache misses overlap */
+    RADIX_BITS = 8,
+};
 
-enum { FIRST_BITS = 8, PREFETCH_AHEAD = 16 };
+/* One cache line. It fills from the front, and a full one spills into the next. */
+typedef struct Bucket {
+    uint32_t hashes[BUCKET_SLOTS];
+    uint32_t size;
+    Tally tallies[BUCKET_SLOTS];
+} Bucket;
+G_STATIC_ASSERT(sizeof(Bucket) == BUCKET_BYTES);
 
-/* Open addressing, at most half full. Hash 0 marks a free slot, so that token has a slot of its
- * own after the others. */
 struct CountTable {
-    Count *slots;
+    Bucket *buckets;
     unsigned bits;
     size_t used;
-    bool holds_zero;
     uint64_t multiplier; /* random, so that no sender can choose words that collide */
 };
 
-static size_t capacity(const CountTable *table)
+static size_t bucket_count(const CountTable *table)
 {
     return (size_t)1 << table->bits;
 }
 
-static size_t home(const CountTable *table, uint32_t hash)
+static Bucket *home(const CountTable *table, uint32_t hash)
 {
-    return (size_t)(hash * table->multiplier >> (64 - table->bits));
+    return &table->buckets[hash * table->multiplier >> (64 - table->bits)];
 }
 
-/* The slot that holds `hash`, or the free one where it belongs. */
-static Count *find(const CountTable *table, uint32_t hash)
+/* The slot that holds `hash`, or else the first free one, or BUCKET_SLOTS. Whether a token is known
+ * cannot be predicted, so this takes no branch. */
+static inline unsigned slot_in(const Bucket *bucket, uint32_t hash)
 {
-    if (hash == 0)
-        return &table->slots[capacity(table)];
-    size_t at = home(table, hash);
-    while (table->slots[at].hash != hash && table->slots[at].hash != 0)
-        at = (at + 1) & (capacity(table) - 1);
-    return &table->slots[at];
+    unsigned candidates = 1U << bucket->size;
+#pragma GCC unroll 8
+    for (unsigned slot = 0; slot < BUCKET_SLOTS; slot++)
+        candidates |= (unsigned)(bucket->hashes[slot] == hash) << slot;
+    return (unsigned)__builtin_ctz(candidates);
+}
+
+/* Moves `bucket` on from the hash's home to where it is or belongs, and returns the slot. */
+static inline unsigned find(const CountTable *table, Bucket **bucket, uint32_t hash)
+{
+    unsigned slot;
+    while ((slot = slot_in(*bucket, hash)) == BUCKET_SLOTS)
+        if (++*bucket == table->buckets + bucket_count(table))
+            *bucket = table->buckets;
+    return slot;
+}
+
+static inline void put(CountTable *table, Bucket *bucket, uint32_t hash, Tally tally)
+{
+    unsigned slot = find(table, &bucket, hash);
+    unsigned is_new = slot == bucket->size;
+    bucket->hashes[slot] = hash;
+    bucket->tallies[slot] = tally;
+    bucket->size += is_new;
+    table->used += is_new;
 }
 
 static void resize(CountTable *table, unsigned bits)
 {
-    g_autofree Count *old = table->slots;
-    size_t old_capacity = capacity(table);
+    Bucket *old = table->buckets;
+    size_t old_count = old ? bucket_count(table) : 0;
     table->bits = bits;
-    table->slots = g_new0(Count, capacity(table) + 1);
-    for (size_t i = 0; i <= old_capacity; i++)
-        if (old[i].hash != 0 || i == old_capacity)
-            *find(table, old[i].hash) = old[i];
+    table->used = 0;
+    table->buckets = g_aligned_alloc0(bucket_count(table), sizeof(Bucket), BUCKET_BYTES);
+    for (size_t i = 0; i < old_count; i++)
+        for (unsigned slot = 0; slot < old[i].size; slot++)
+            put(table, home(table, old[i].hashes[slot]), old[i].hashes[slot], old[i].tallies[slot]);
+    g_aligned_free(old);
 }
 
 CountTable *count_table_new(void)
 {
     CountTable *table = g_new0(CountTable, 1);
-    table->bits = FIRST_BITS;
-    table->slots = g_new0(Count, capacity(table) + 1);
     table->multiplier = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
+    resize(table, FIRST_BITS);
     return table;
 }
 
 void count_table_free(CountTable *table)
 {
     if (table)
-        g_free(table->slots);
+        g_aligned_free(table->buckets);
     g_free(table);
+}
+
+/* Starts fetching the homes of a block of tokens from `first` on. Returns how many. */
+static size_t fetch_homes(const CountTable *table, const Tokens *tokens, size_t first,
+                          Bucket *homes[BLOCK])
+{
+    size_t count = MIN(BLOCK, tokens->count - first);
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(homes[i] = home(table, tokens->hashes[first + i]));
+    return count;
 }
 
 void count_table_get(const CountTable *table, const Tokens *tokens, Tally *tallies)
 {
-    for (size_t i = 0; i < tokens->count; i++) {
-        if (i + PREFETCH_AHEAD < tokens->count)
-            __builtin_prefetch(&table->slots[home(table, tokens->hashes[i + PREFETCH_AHEAD])]);
-        const Count *slot = find(table, tokens->hashes[i]);
-        if (tokens->hashes[i] == 0 ? table->holds_zero : slot->hash != 0)
-            tallies[i] = slot->tally;
+    Bucket *homes[BLOCK];
+    for (size_t first = 0; first < tokens->count; first += BLOCK) {
+        size_t count = fetch_homes(table, tokens, first, homes);
+        for (size_t i = 0; i < count; i++) {
+            Bucket *bucket = homes[i];
+            unsigned slot = find(table, &bucket, tokens->hashes[first + i]);
+            const Tally *either[] = {&tallies[first + i], &bucket->tallies[slot]};
+            tallies[first + i] = *either[slot < bucket->size];
+        }
     }
 }
 
 void count_table_put(CountTable *table, const Tokens *tokens, const Tally *tallies)
 {
-    while (2 * (table->used + tokens->count) > capacity(table))
+    while (table->used + tokens->count > MEAN_FILL_MAX * bucket_count(table))
         resize(table, table->bits + 1);
-    for (size_t i = 0; i < tokens->count; i++) {
-        Count *slot = find(table, tokens->hashes[i]);
-        table->used += slot->hash != tokens->hashes[i];
-        table->holds_zero |= tokens->hashes[i] == 0;
-        *slot = (Count){.hash = tokens->hashes[i], .tally = tallies[i]};
+    Bucket *homes[BLOCK];
+    for (size_t first = 0; first < tokens->count; first += BLOCK) {
+        size_t count = fetch_homes(table, tokens, first, homes);
+        for (size_t i = 0; i < count; i++)
+            put(table, homes[i], tokens->hashes[first + i], tallies[first + i]);
     }
 }
 
-static int by_hash(const void *left, const void *right)
+/* One pass of a radix sort. */
+static void distribute(const Count *from, Count *to, size_t count, unsigned shift)
 {
-    uint32_t a = ((const Count *)left)->hash;
-    uint32_t b = ((const Count *)right)->hash;
-    return (a > b) - (a < b);
+    size_t starts[(1 << RADIX_BITS) + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(uint8_t)(from[i].hash >> shift) + 1]++;
+    for (size_t digit = 1; digit < G_N_ELEMENTS(starts); digit++)
+        starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        to[starts[(uint8_t)(from[i].hash >> shift)]++] = from[i];
 }
 
 Count *count_table_drain(CountTable *table, size_t *count)
 {
-    Count *counts = g_steal_pointer(&table->slots);
-    *count = 0;
-    for (size_t i = 0; i < capacity(table) + table->holds_zero; i++)
-        if (counts[i].hash != 0 || i == capacity(table))
-            counts[(*count)++] = counts[i];
+    Count *counts = g_new(Count, table->used + BUCKET_SLOTS);
+    size_t size = 0;
+    for (const Bucket *bucket = table->buckets; size < table->used; size += bucket++->size)
+        for (unsigned slot = 0; slot < BUCKET_SLOTS; slot++)
+            counts[size + slot] = (Count){bucket->hashes[slot], bucket->tallies[slot]};
+    Count *spare = (Count *)table->buckets;
+    for (unsigned shift = 0; shift < 32; shift += 2 * RADIX_BITS) {
+        distribute(counts, spare, size, shift);
+        distribute(spare, counts, size, shift + RADIX_BITS);
+    }
     count_table_free(table);
-    qsort(counts, *count, sizeof *counts, by_hash);
-    return g_renew(Count, counts, *count);
+    *count = size;
+    return counts;
 }

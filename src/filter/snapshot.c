@@ -82,7 +82,7 @@ bool snapshot_exists(const Snapshot *snapshot)
 size_t snapshot_bytes(const Snapshot *snapshot)
 {
     return sizeof *snapshot +
-           (snapshot->set ? snapshot->set->bytes + page_bytes(snapshot->recent) : 0);
+           (snapshot->set ? snapshot->set->bytes + page_footprint(snapshot->recent) : 0);
 }
 
 static bool view_from(const Snapshot *snapshot, const PageSlot *pages, const Tokens *tokens,
@@ -124,7 +124,7 @@ static bool keep(Snapshot *snapshot, size_t number, Page *page, size_t max_bytes
     if (snapshot_bytes(snapshot) >= max_bytes ||
         !atomic_compare_exchange_strong(&snapshot->set->pages[number], &missing, page))
         return false;
-    snapshot->set->bytes += page_bytes(page) + ALLOCATION_OVERHEAD;
+    snapshot->set->bytes += page_footprint(page) + ALLOCATION_OVERHEAD;
     return true;
 }
 

@@ -3,17 +3,54 @@
 #include <string.h>
 
 enum {
-    BLOCK = 64,
-    CORRECTIONS = 2, /* and one more in a lone page, which can be large */
-    WINDOW = 8,
+    BLOCK = 64, /* look-ups whose cache misses overlap */
+    WINDOW = 4, /* counts that a look-up compares */
 };
 
 Page *page_new(const void *counts, size_t size)
 {
     Page *page = g_malloc(sizeof *page + size * sizeof(Count));
-    page->size = size;
+    *page = (Page){.size = size};
     if (size > 0)
         memcpy(page->counts, counts, page_bytes(page));
+    return page;
+}
+
+/* After the counts comes a window of padding, and then the index: for each value of the hash's next
+ * bits, the place of the first count that has it or a higher one. It has about as many entries as
+ * there are counts, so nearly every hash is within a window of its entry. */
+static uint32_t *index_of(const Page *page)
+{
+    return (uint32_t *)&page->counts[page->size + WINDOW];
+}
+
+static uint32_t *index_entry(const Page *page, uint32_t hash)
+{
+    return &index_of(page)[hash >> page->index_shift & page->index_mask];
+}
+
+size_t page_footprint(const Page *page)
+{
+    return sizeof *page + (page->size + WINDOW) * sizeof(Count) +
+           ((size_t)page->index_mask + 1) * sizeof(uint32_t);
+}
+
+Page *page_new_indexed(const void *counts, size_t size, unsigned bits)
+{
+    unsigned index_bits = MIN(g_bit_storage(size * 2 / 3), 32 - bits);
+    Page head = {size, 32 - bits - index_bits, (uint32_t)(((uint64_t)1 << index_bits) - 1)};
+    Page *page = g_malloc(page_footprint(&head));
+    *page = head;
+    if (size > 0)
+        memcpy(page->counts, counts, page_bytes(page));
+    memset(&page->counts[size], 0xff, WINDOW * sizeof(Count));
+    uint32_t *index = index_of(page);
+    memset(index, 0xff, ((size_t)head.index_mask + 1) * sizeof *index);
+    for (size_t i = size; i-- > 0;)
+        *index_entry(page, page->counts[i].hash) = (uint32_t)i;
+    uint32_t next = (uint32_t)size;
+    for (size_t i = (size_t)head.index_mask + 1; i-- > 0;)
+        index[i] = next = MIN(index[i], next);
     return page;
 }
 
@@ -24,67 +61,42 @@ static int compare_hash(const void *hash, const void *count)
     return (a > b) - (a < b);
 }
 
-/* One look-up in progress. Hashes are spread evenly, so a hash's value says roughly where it lies,
- * and the hash found there says how far off that was. */
-typedef struct Probe {
-    const Page *page;
-    int64_t at;
-} Probe;
-
-static void move(Probe *probe, int64_t distance, unsigned bits)
+/* The count that has `hash`, if any does, or else one that has not or that is padding. */
+static inline const Count *find_from(const Page *page, const Count *window, uint32_t hash)
 {
-    int64_t size = (int64_t)probe->page->size;
-    int64_t at =
-        probe->at + ((distance * size + (G_GINT64_CONSTANT(1) << (31 - bits))) >> (32 - bits));
-    at = MIN(at, size - 1);
-    probe->at = MAX(at, 0);
-    __builtin_prefetch(&probe->page->counts[probe->at]);
-}
-
-/* The count that has `hash`, if any does, or else one that has not. The page is not empty. */
-static const Count *settle(const Probe *probe, uint32_t hash)
-{
-    const Page *page = probe->page;
-    if (page->size >= WINDOW) {
-        int64_t start = MIN(probe->at - WINDOW / 2, (int64_t)page->size - WINDOW);
-        const Count *window = &page->counts[MAX(start, 0)];
-        size_t below = 0;
-#pragma GCC unroll 8
-        for (size_t i = 0; i < WINDOW - 1; i++)
-            below += window[i].hash < hash;
-        if ((window[0].hash <= hash) & (hash <= window[WINDOW - 1].hash))
-            return &window[below];
+    if (G_UNLIKELY(window[WINDOW - 1].hash < hash)) {
+        const Count *found = bsearch(&hash, page->counts, page->size, sizeof(Count), compare_hash);
+        return found ? found : window;
     }
-    /* Rare, unless the hashes were chosen to crowd together. */
-    const Count *found = bsearch(&hash, page->counts, page->size, sizeof(Count), compare_hash);
-    return found ? found : page->counts;
+    size_t below = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < WINDOW - 1; i++)
+        below += window[i].hash < hash;
+    return &window[below];
 }
 
-/* A look-up is a chain of cache misses and of branches that cannot be predicted. Taking each step
- * for a block of tokens, without branches, lets the misses overlap. */
-static bool get_block(const PageSlot *pages, unsigned bits, const uint32_t *hashes, size_t count,
+/* A look-up is a chain of cache misses, and whether it finds anything cannot be predicted. Taking
+ * each step for a block of tokens, without branches, lets the misses overlap. */
+static bool get_block(const PageSlot *slots, unsigned bits, const uint32_t *hashes, size_t count,
                       Tally *tallies)
 {
-    Probe probes[BLOCK];
+    const Page *pages[BLOCK];
+    const uint32_t *entries[BLOCK];
+    const Count *windows[BLOCK];
     for (size_t i = 0; i < count; i++) {
-        probes[i] = (Probe){.page = pages[page_number(hashes[i], bits)]};
-        if (!probes[i].page)
+        if (!(pages[i] = slots[page_number(hashes[i], bits)]))
             return false;
-        __builtin_prefetch(probes[i].page);
+        __builtin_prefetch(entries[i] = index_entry(pages[i], hashes[i]));
     }
-    for (size_t i = 0; i < count; i++)
-        move(&probes[i], hashes[i] & (UINT32_MAX >> bits), bits);
-    for (int round = 0; round < (bits == 0 ? CORRECTIONS + 1 : CORRECTIONS); round++)
-        for (size_t i = 0; i < count; i++)
-            if (probes[i].page->size > 0)
-                move(&probes[i], (int64_t)hashes[i] - probes[i].page->counts[probes[i].at].hash,
-                     bits);
     for (size_t i = 0; i < count; i++) {
-        if (probes[i].page->size == 0)
-            continue;
-        const Count *nearest = settle(&probes[i], hashes[i]);
+        __builtin_prefetch(windows[i] = &pages[i]->counts[*entries[i]]);
+        __builtin_prefetch(&windows[i][WINDOW - 1]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Count *nearest = find_from(pages[i], windows[i], hashes[i]);
+        bool is_padding = nearest >= &pages[i]->counts[pages[i]->size];
         const Tally *either[] = {&tallies[i], &nearest->tally};
-        tallies[i] = *either[nearest->hash == hashes[i]];
+        tallies[i] = *either[(nearest->hash == hashes[i]) & !is_padding];
     }
     return true;
 }
@@ -114,6 +126,6 @@ Page *page_merge(const Page *older, const Page *newer, bool keep_zeros)
         if (keep_zeros || !tally_is_zero(next->tally))
             merged->counts[size++] = *next;
     }
-    merged->size = size;
+    *merged = (Page){.size = size};
     return merged;
 }

@@ -10,12 +10,20 @@
 
 typedef struct Page {
     size_t size;
+    unsigned index_shift; /* these two are for page_new_indexed */
+    uint32_t index_mask;
     Count counts[];
 } Page;
 
 /* A copy of `size` counts, which need not be aligned. Free it with g_free. */
 Page *page_new(const void *counts, size_t size);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, g_free)
+
+/* The same, followed by an index for page_get. The hashes share their top `bits`. */
+Page *page_new_indexed(const void *counts, size_t size, unsigned bits);
+
+/* The memory that an indexed page takes. */
+size_t page_footprint(const Page *page);
 
 static inline size_t page_bytes(const Page *page)
 {
@@ -31,8 +39,8 @@ static inline size_t page_number(uint32_t hash, unsigned bits)
 /* Where a page is put once it has been read; NULL until then. */
 typedef _Atomic(Page *) PageSlot;
 
-/* Overwrites the tally of each token that the 1 << bits pages hold. Returns false, with only some
- * overwritten, if a page that it needs has not been read. */
+/* Overwrites the tally of each token that the 1 << bits indexed pages hold. Returns false, with
+ * only some overwritten, if a page that it needs has not been read. */
 bool page_get(const PageSlot *pages, unsigned bits, const Tokens *tokens, Tally *tallies);
 
 /* All of `older` and `newer`; where both have a hash, `newer` wins. */

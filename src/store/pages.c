@@ -47,7 +47,7 @@ static void read_slots(Db *db, const ModelRow *row, size_t first, size_t count, 
     for (size_t i = 0; i < count; i++) {
         size_t size;
         const void *counts = next_slot(db, query, row, first + i, &size);
-        pages[i] = page_new(counts, size);
+        pages[i] = page_new_indexed(counts, size, first == 0 ? 0 : row->page_bits);
     }
 }
 

@@ -8,10 +8,11 @@
 
 enum { PAGE_BITS_MAX = 20 };
 
-/* Never NULL: empty after a failure. */
+/* Indexed, and never NULL: empty after a failure. */
 Page *pages_read_recent(Db *db, const ModelRow *row);
 
-/* Reads `count` pages from number `first` on. None is NULL: they are empty after a failure. */
+/* Reads `count` indexed pages from number `first` on. None is NULL: they are empty after a failure.
+ */
 void pages_read(Db *db, const ModelRow *row, size_t first, size_t count, Page **pages);
 
 /* Every count that is not zero, recent ones included. */

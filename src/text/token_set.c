@@ -3,7 +3,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FIRST_CAPACITY = 4096, RADIX_BITS = 8, RADIX = 1 << RADIX_BITS, PASSES = 32 / RADIX_BITS };
+enum {
+    FIRST_CAPACITY = 8192,
+    RADIX_BITS = 9,
+    RADIX = 1 << RADIX_BITS,
+    MOVES_PER_HASH_MAX = 4,
+};
 
 struct TokenSet {
     uint32_t *hashes; /* in order of addition, with repeats */
@@ -18,7 +23,7 @@ Prefix prefix_of_kind(const char *text, TokenKind kind)
     return (Prefix){text, XXH3_64bits(text, strlen(text)), kind};
 }
 
-static uint32_t hash_of(Prefix prefix, const void *bytes, size_t size)
+static inline uint32_t hash_of(Prefix prefix, const void *bytes, size_t size)
 {
     return (uint32_t)XXH3_64bits_withSeed(bytes, size, prefix.seed) * TOKEN_KINDS + prefix.kind;
 }
@@ -55,14 +60,19 @@ static const char *spelling_of(const TokenSet *set, uint32_t hash)
     return g_hash_table_lookup(set->spelled, GUINT_TO_POINTER(hash));
 }
 
+G_GNUC_NO_INLINE static void spell(TokenSet *set, uint32_t hash, const char *prefix, Span text)
+{
+    if (spelling_of(set, hash))
+        return;
+    g_autofree char *valid = g_utf8_make_valid(text.bytes, (gssize)text.size);
+    g_hash_table_insert(set->spelled, GUINT_TO_POINTER(hash), g_strconcat(prefix, valid, NULL));
+}
+
 uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text)
 {
     uint32_t hash = hash_of(prefix, text.bytes, text.size);
-    if (set->spelled && !spelling_of(set, hash)) {
-        g_autofree char *valid = g_utf8_make_valid(text.bytes, (gssize)text.size);
-        g_hash_table_insert(set->spelled, GUINT_TO_POINTER(hash),
-                            g_strconcat(prefix.text, valid, NULL));
-    }
+    if (G_UNLIKELY(set->spelled))
+        spell(set, hash, prefix.text, text);
     return add_hash(set, hash);
 }
 
@@ -77,25 +87,53 @@ uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32
     return add_hash(set, hash);
 }
 
-/* A radix sort: no choice of words can slow it down. */
+/* Two passes of a radix sort: orders by the bits from `shift` on, and otherwise keeps the order. */
+static void sort_by_two_digits(uint32_t *hashes, uint32_t *spare, size_t size, unsigned shift)
+{
+    uint32_t low[RADIX + 1] = {0};
+    uint32_t high[RADIX + 1] = {0};
+    for (size_t i = 0; i < size; i++) {
+        low[(hashes[i] >> shift) % RADIX + 1]++;
+        high[(hashes[i] >> (shift + RADIX_BITS)) % RADIX + 1]++;
+    }
+    for (size_t digit = 1; digit < RADIX; digit++) {
+        low[digit] += low[digit - 1];
+        high[digit] += high[digit - 1];
+    }
+    for (size_t i = 0; i < size; i++)
+        spare[low[(hashes[i] >> shift) % RADIX]++] = hashes[i];
+    for (size_t i = 0; i < size; i++)
+        hashes[high[(spare[i] >> (shift + RADIX_BITS)) % RADIX]++] = spare[i];
+}
+
+/* An insertion sort, which gives up once it has moved too much. */
+static bool sort_nearly_sorted(uint32_t *hashes, size_t size)
+{
+    size_t moves = 0;
+    for (size_t i = 1; i < size; i++) {
+        uint32_t hash = hashes[i];
+        if (G_LIKELY(hashes[i - 1] <= hash))
+            continue;
+        size_t at = i;
+        for (; at > 0 && hashes[at - 1] > hash; at--)
+            hashes[at] = hashes[at - 1];
+        hashes[at] = hash;
+        if ((moves += i - at) > size * MOVES_PER_HASH_MAX)
+            return false;
+    }
+    return true;
+}
+
+/* The top bits tell nearly all of a message's hashes apart. Words that were chosen to share them
+ * get the whole radix sort, which nothing can slow down. */
 static void sort(uint32_t *hashes, uint32_t *spare, size_t size)
 {
-    uint32_t starts[PASSES][RADIX] = {0};
-    for (size_t i = 0; i < size; i++)
-        for (int pass = 0; pass < PASSES; pass++)
-            starts[pass][hashes[i] >> (pass * RADIX_BITS) & (RADIX - 1)]++;
-    for (int pass = 0; pass < PASSES; pass++) {
-        const uint32_t *from = pass % 2 ? spare : hashes;
-        uint32_t *to = pass % 2 ? hashes : spare;
-        uint32_t total = 0;
-        for (int digit = 0; digit < RADIX; digit++) {
-            uint32_t count = starts[pass][digit];
-            starts[pass][digit] = total;
-            total += count;
-        }
-        for (size_t i = 0; i < size; i++)
-            to[starts[pass][from[i] >> (pass * RADIX_BITS) & (RADIX - 1)]++] = from[i];
-    }
+    const unsigned top = 32 - 2 * RADIX_BITS;
+    sort_by_two_digits(hashes, spare, size, top);
+    if (sort_nearly_sorted(hashes, size))
+        return;
+    sort_by_two_digits(hashes, spare, size, 0);
+    sort_by_two_digits(hashes, spare, size, top);
 }
 
 /* Moves the distinct hashes to the front and returns their number. `ends` is given the position

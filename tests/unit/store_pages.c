@@ -53,7 +53,7 @@ static PageSlot *split(const Page *all, unsigned bits)
         size_t start = end;
         while (end < all->size && page_number(all->counts[end].hash, bits) == number)
             end++;
-        pages[number] = page_new(all->counts + start, end - start);
+        pages[number] = page_new_indexed(all->counts + start, end - start, bits);
     }
     return pages;
 }
