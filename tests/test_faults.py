@@ -204,11 +204,11 @@ def small_disk(daemon):
         filler.write_bytes(bytes(shutil.disk_usage(filler.parent).free - free))
 
     with new_namespaces():
-        mount("--make-rprivate", "/")
         mount("-t", "tmpfs", "-o", "size=4m,mode=777", "tmpfs", filler.parent)
         try:
             yield leave
         finally:
+            run("umount", "--lazy", filler.parent)
             daemon.close()
 
 

@@ -46,6 +46,8 @@ def new_namespaces():
         need(libc.unshare(sum(NAMESPACES.values())) == 0,
              "needs to make namespaces, which a container allows only when privileged")
         try:
+            # This fails inside a chroot, where a new mount may show outside until it is undone.
+            run("mount", "--make-rprivate", "/", status=None)
             yield
         finally:
             check(libc.unshare(CLONE_FS))
@@ -81,10 +83,8 @@ def private_host(folder, with_servers=True):
     need((SERVERS / "root").is_dir(), "needs the mail servers: run tests/fetch-servers")
     folder.mkdir()
     with contextlib.ExitStack() as host:
-        # Inside a chroot, / cannot be made private, and the tmpfs may then show outside.
         host.callback(run, "umount", "--lazy", folder, status=None)
         host.enter_context(new_namespaces())
-        run("mount", "--make-rprivate", "/", status=None)
         mount("-t", "tmpfs", "--make-private", "tmpfs", folder)
         os.chroot(build_root(folder, with_servers))
         os.chdir("/")

@@ -23,7 +23,8 @@ from pathlib import Path
 
 from .daemon import Daemon, settings_lines
 from .host import HOSTNAME, SERVERS, add_users, write
-from .programs import BUILD, SOURCE, TIMEOUT, Background, run, wait_for
+from .programs import (BUILD, SOURCE, TIMEOUT, Background, assert_no_sanitizer_report, run,
+                       wait_for)
 
 USERS = ("alice", "bob", "carol")
 DOMAIN = "example.org"
@@ -99,6 +100,7 @@ class Server(Background):
         print(self.log[-20000:])
         if self.running:
             self.terminate()
+        assert_no_sanitizer_report(self.log)
 
 
 class MailServer(Server):
@@ -250,6 +252,8 @@ ssl = no
 log_path = {log}
 mail_location = maildir:~/Maildir
 first_valid_uid = 1
+# The sanitizers reserve terabytes of address space.
+default_vsz_limit = 0
 passdb {{
   driver = static
   args = password=secret

@@ -25,11 +25,12 @@ static void run_case(gconstpointer data)
 
 void add_cases(const char *group, const char *header, const TextCase *cases, size_t count)
 {
+    static GSList *kept; /* GLib would leak the data of each case that a run leaves out */
     for (size_t i = 0; i < count; i++) {
         g_autofree char *path = g_strdup_printf("/%s/%s", group, cases[i].name);
         Registered registered = {header, &cases[i]};
-        g_test_add_data_func_full(path, g_memdup2(&registered, sizeof registered), run_case,
-                                  g_free);
+        kept = g_slist_prepend(kept, g_memdup2(&registered, sizeof registered));
+        g_test_add_data_func(path, kept->data, run_case);
     }
 }
 
