@@ -232,16 +232,15 @@ def test_a_new_host_catches_up_and_a_trained_one_brings_its_reports(cluster, dae
     assert newcomer.scan(mail.spam(1000), [EVE]).verdict == "spam"
 
 
-def test_reports_from_other_hosts_lead_to_a_refit(cluster):
-    a, b = cluster.join(), cluster.join()
-    cluster.cut_off(b)
-    a.train("--site").train("-u", BOB, count=3)
+@pytest.mark.parametrize("model", [["--site"], ["-u", BOB]], ids=["site", "user"])
+def test_reports_from_other_hosts_lead_to_a_refit(cluster, model):
+    a, b = cluster.join(), cluster.join(state="down")
+    a.train(*model).cli("refit")
     cluster.settle(a)
     cluster.settle()
-    a.cli("refit")
 
     def score(host):
-        return host.json("check", "-u", BOB, stdin=mail.spam(1000))[0]["log_odds"]
+        return host.json("check", *model, stdin=mail.spam(1000))[0]["log_odds"]
 
     wait_for(lambda: score(b) == score(a), "the refit")
 
