@@ -144,3 +144,15 @@ def test_verify_finds_wrong_counts_and_repair_rebuilds_them(trained, tampering):
     assert trained.json("verify", "--repair")[0]["repaired"] == 1
     assert trained.json("verify")[0]["reports"] == (59 if "id = 3" in tampering else 60)
     assert_scans_rightly(trained)
+
+
+@pytest.mark.parametrize("nonsense", ["method = 99", "spam_mass = 0, spam_weight = 0",
+                                      "ham_mass = -1e18, ham_weight = -1, vocabulary = -5"])
+def test_nonsense_in_a_models_row_gives_no_nonsense_in_a_header(trained, nonsense):
+    trained.stop()
+    query(trained, f"UPDATE models SET {nonsense}")
+    assert 0 <= trained.start().scan(mail.spam(1000)).score <= 1
+    assert trained.cli("check", "--site", stdin=mail.spam(1000), status=None).returncode in (0, 75)
+    trained.cli("verify", "--repair")
+    trained.cli("refit")
+    assert_scans_rightly(trained)

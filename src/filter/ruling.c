@@ -2,10 +2,14 @@
 
 #include "bayes/score.h"
 
+#include <math.h>
+
 #define CERTAIN_LOG_ODDS 100.0
 
 Ruling ruling_of(Score score, const Rules *rules)
 {
+    if (!isfinite(score.log_odds)) /* from damaged counts */
+        return ruling_unscanned(rules);
     double probability = score_probability(score.log_odds);
     Verdict verdict =
         score.is_trained ? verdict_of(probability, rules->thresholds) : VERDICT_UNTRAINED;

@@ -58,9 +58,12 @@ static void empty_log(Store *store)
     sqlite3 *handle = db_handle(store->writer);
     sqlite3_busy_timeout(handle, BRIEF_PATIENCE_MS);
     /* Failure loses nothing: the log stays, and the next try moves it. */
-    sqlite3_wal_checkpoint_v2(handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    sqlite3_busy_timeout(handle, WRITE_PATIENCE_MS);
+    int code = sqlite3_wal_checkpoint_v2(handle, NULL, SQLITE_CHECKPOINT_FULL, NULL, NULL);
+    /* At once, or another program's change would pass for ours. Truncating may wait for readers. */
     db_file_note_write(&store->file);
+    if (code == SQLITE_OK)
+        sqlite3_wal_checkpoint_v2(handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(handle, WRITE_PATIENCE_MS);
 }
 
 static void close_connections(Store *store)
@@ -117,10 +120,10 @@ static bool open_file(Store *store, GError **error)
 
 static bool is_worth_reopening(Store *store)
 {
-    bool became_writable = sqlite3_db_readonly(db_handle(store->writer), "main") == 1 &&
-                           access(store->file.path, W_OK) == 0;
+    bool was_writable = sqlite3_db_readonly(db_handle(store->writer), "main") == 0;
+    bool is_writable = access(store->file.path, W_OK) == 0;
     HOLD(&store->mutex);
-    return became_writable || (store->suspect && !store->damaged);
+    return is_writable != was_writable || (store->suspect && !store->damaged);
 }
 
 static int64_t brief_deadline(void)
