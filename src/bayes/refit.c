@@ -8,7 +8,7 @@
 enum {
     PASSES = 3,
     LATEST_REPORTS = 64,
-    LATEST_CORRECTIONS = 16,
+    LATEST_CORRECTIONS = 8,
 
     /* Each is the divisor of a share. */
     DUE_REPORTS = 8,
