@@ -45,6 +45,7 @@ EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tes
 	tests/run-all tests/support
 
 # The C test programs, one line for each list.
+include tests/unit/bayes.mk
 include tests/unit/store.mk
 include tests/unit/text.mk
 include tests/unit/users.mk

@@ -20,7 +20,6 @@ typedef enum TokenKind {
     TOKEN_LENGTH,
     TOKEN_STEM,
     TOKEN_SHAPE,
-    TOKEN_LETTERS,
     TOKEN_KINDS = 16, /* that there is room for */
 } TokenKind;
 

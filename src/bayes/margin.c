@@ -5,9 +5,9 @@
 /* A kind adds its importance times the mean log-ratio of its tokens, so that a long body cannot
  * drown the header or the Subject. */
 static const double importance[TOKEN_KINDS] = {
-    [TOKEN_FRAME] = 8, [TOKEN_WORD] = 8,      [TOKEN_SUBJECT] = 3.6, [TOKEN_OPENING] = 2.4,
-    [TOKEN_PAIR] = 4,  [TOKEN_SYMBOL] = 4,    [TOKEN_LENGTH] = 8,    [TOKEN_STEM] = 8,
-    [TOKEN_SHAPE] = 8, [TOKEN_LETTERS] = 5.6,
+    [TOKEN_FRAME] = 8,     [TOKEN_WORD] = 8, [TOKEN_SUBJECT] = 3.6,
+    [TOKEN_OPENING] = 2.4, [TOKEN_PAIR] = 4, [TOKEN_SYMBOL] = 4,
+    [TOKEN_LENGTH] = 8,    [TOKEN_STEM] = 8, [TOKEN_SHAPE] = 8,
 };
 
 /* Each mean takes in this many tokens without evidence, so that a few tokens decide little. */
@@ -25,7 +25,8 @@ static const double importance[TOKEN_KINDS] = {
 #define CAUTION 0.8
 #define SCARCE_HAM_CAUTION 36.0
 #define ONE_SIDED_USER_WEIGHT (100.0 * MARGIN_UNIT)
-#define OFFSET_MAX 12.0
+#define OFFSET_MIN (-12.0)
+#define OFFSET_MAX 1.0 /* so that mail without any evidence is never spam */
 
 /* A product of ratios, each below 2^64, stays finite while it is kept within this. */
 #define PRODUCT_MAX 1e200
@@ -131,7 +132,7 @@ MarginScore margin_score(const Question *question, Label label, int64_t extra)
     Mixture mixture = mixture_of(&own, site);
     mixture.base[label] += mixture.own[label] * (double)extra;
     double offset = offset_of(&own, site) + (question->site ? one_sided_offset(&own) : 0);
-    return (MarginScore){sum_tokens(question, &mixture), CLAMP(offset, -OFFSET_MAX, OFFSET_MAX)};
+    return (MarginScore){sum_tokens(question, &mixture), CLAMP(offset, OFFSET_MIN, OFFSET_MAX)};
 }
 
 void margin_explain(const Question *question, double *parts)

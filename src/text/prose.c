@@ -6,9 +6,7 @@
 enum {
     OPENING_WORDS = 20,
     STEM_CHARACTERS = 4,
-    SHAPE_RUN = 3,      /* words and symbols */
-    LETTERS_RUN = 3,    /* characters */
-    LETTERS_RUNS = 600, /* from the start of the text */
+    SHAPE_RUN = 3, /* words and symbols */
 };
 
 /* Words one after the other, so that a run of them is one stretch of bytes. */
@@ -140,20 +138,8 @@ Oddities prose_read(Prose *prose, Span text, bool is_subject)
     return words_find(text, take, prose);
 }
 
-static void add_letters(Prose *prose)
-{
-    Prefix prefix = prefix_of_kind("letters:", TOKEN_LETTERS);
-    Span text = {prose->text.bytes, prose->text.size};
-    size_t size;
-    for (int i = 0; i < LETTERS_RUNS && (size = size_of_characters(text, LETTERS_RUN)) > 0; i++) {
-        token_set_add(prose->set, prefix, span_first(text, size));
-        text = span_skip(text, size_of_characters(text, 1));
-    }
-}
-
 void prose_finish(Prose *prose)
 {
-    add_letters(prose);
     size_t bound = (size_t)1 << g_bit_storage(prose->word_count);
     g_autofree char *length = g_strdup_printf("under-%zu-words", bound);
     token_set_add(prose->set, prefix_of_kind("length:", TOKEN_LENGTH), span_of(length));

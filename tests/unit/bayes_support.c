@@ -1,0 +1,48 @@
+#include "bayes_support.h"
+
+enum { MESSAGE_SIZE = 120, VOCABULARY = 2000 };
+
+int random_below(int end)
+{
+    static GRand *chance;
+    if (!chance)
+        chance = g_rand_new_with_seed(1);
+    return g_rand_int_range(chance, 0, end);
+}
+
+Tokens *random_tokens(size_t size, int first, int span)
+{
+    static const TokenKind kinds[] = {TOKEN_FRAME, TOKEN_WORD, TOKEN_STEM, TOKEN_SHAPE};
+    g_autofree uint32_t *hashes = g_new(uint32_t, size);
+    size_t count = 0;
+    for (int number = first; number < first + span && count < size; number++)
+        if (random_below(span) < (int)size)
+            hashes[count++] = (uint32_t)number * TOKEN_KINDS + kinds[number % G_N_ELEMENTS(kinds)];
+    Tokens *tokens = tokens_new(count);
+    for (size_t i = 0; i < count; i++) {
+        tokens->hashes[i] = hashes[i];
+        tokens->occurrences[i] = (uint8_t)(1 + random_below(UINT8_MAX));
+    }
+    return tokens;
+}
+
+Tokens *random_message(Label label)
+{
+    return random_tokens(MESSAGE_SIZE, label == LABEL_SPAM ? VOCABULARY / 2 : 0, VOCABULARY);
+}
+
+Evidence *counts_look_up(const Counts *counts, const Tokens *tokens)
+{
+    Evidence *evidence = evidence_new(tokens);
+    evidence->totals = counts->totals;
+    count_table_get(counts->table, tokens, evidence->tallies);
+    return evidence;
+}
+
+void counts_add(Counts *counts, Method method, const Tokens *tokens, Label label, uint32_t weight)
+{
+    g_autoptr(Evidence) evidence = counts_look_up(counts, tokens);
+    evidence_add(evidence, method, tokens, label, weight);
+    count_table_put(counts->table, tokens, evidence->tallies);
+    counts->totals = evidence->totals;
+}
