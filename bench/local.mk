@@ -5,6 +5,7 @@ bench_load_LDADD = libbase.a $(JANSSON_LIBS) $(GLIB_LIBS)
 bench_idle_milter_SOURCES = bench/idle_milter.c
 bench_idle_milter_LDADD = $(MILTER_LIBS)
 EXTRA_DIST += bench/cluster.py bench/mta.py bench/speed.py bench/speed_mail.py bench/speed_servers.py
+EXTRA_DIST += bench/accuracy.py bench/accuracy_plot.py bench/accuracy_scores.py
 
 bench: all bench/load bench/idle_milter
 	@test -n '$(CORPUS)' || { echo 'usage: make bench CORPUS=INDEX [PARTS=...]' >&2; exit 64; }
