@@ -113,9 +113,13 @@ def test_explain_shows_the_strongest_words_on_each_side_and_each_models_share(tr
     assert 0 < summary["personal_share"] < 1
     every = trained.json("explain", "-u", BOB, "--all", stdin=message)
     assert len(every) == summary["tokens"]
-    weights = sorted((token["weight"] for token in every), reverse=True)
-    assert [token["weight"] for token in strongest] == (
-        [w for w in weights if w > 0][:10] + [w for w in weights if w < 0][-10:])
+    for is_word, places in ((True, 8), (False, 5)):
+        shown, weights = ([token["weight"] for token in lines
+                           if (":" not in token["token"]) == is_word]
+                          for lines in (strongest, every))
+        weights.sort(reverse=True)
+        assert shown == ([w for w in weights if w > 0][:places]
+                         + [w for w in weights if w < 0][-places:])
     tokens = {token["token"]: token for token in every}
     assert tokens["zyzzyva"]["site"] == tokens["zyzzyva"]["personal"] == {"spam": 0, "ham": 0}
     assert tokens["casino"]["site"]["spam"] > 0 and tokens["roses"]["personal"]["spam"] > 0

@@ -86,3 +86,10 @@ def test_a_few_misfiled_messages_do_no_harm(verdicts):
     misfiled = only("spam", 3, mail.ham, first=2000) + only("ham", 3, mail.spam, first=2000)
     found = verdicts(UNSEEN, misfiled + mixed(range(200)))
     assert not {("ham", "spam"), ("spam", "ham")} & set(zip(labels(UNSEEN), found))
+
+
+def test_past_its_limit_text_gives_words_but_no_style(daemon):
+    message = mail.message("plums " + "padding " * 2000 + "apricots", subject="Ripe!")
+    tokens = {line["token"] for line in daemon.start().json("explain", "--all", stdin=message)}
+    assert {"subject:ripe", "subject:!", "pair:! plums", "stem:plum", "apricots"} <= tokens
+    assert not {"stem:apri", "pair:padding apricots", "subject:plums"} & tokens

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    PASSES = 3,
+    PASSES = 2,
     LATEST_REPORTS = 64,
     LATEST_CORRECTIONS = 8,
 

@@ -66,7 +66,7 @@ double score_explain(Method method, const Tokens *tokens, const Evidence *own, c
 
 double score_count(Method method, uint32_t tally)
 {
-    return method == METHOD_MARGIN ? (double)tally / MARGIN_UNIT : tally;
+    return method == METHOD_MARGIN ? round(100.0 * tally / MARGIN_UNIT) / 100 : tally;
 }
 
 uint32_t score_weigh(Method method, const Tokens *tokens, Label label, const Evidence *own,

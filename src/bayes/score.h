@@ -25,7 +25,7 @@ double score_probability(double log_odds);
 double score_explain(Method method, const Tokens *tokens, const Evidence *own, const Evidence *site,
                      double *parts);
 
-/* A tally as a number of counts, for people to read. */
+/* A tally as a number of counts, rounded for people to read. */
 double score_count(Method method, uint32_t tally);
 
 /* The weight with which a new report must be added to `own`. */

@@ -10,7 +10,7 @@
 #define FIRM 6.0         /* or else, when insisting: this leaves room for near-copies */
 #define DISPUTED (-4.0)  /* what the other reports give a report that is probably mislabelled */
 #define EASY_SURPLUS 5.0 /* past the goal */
-#define TOLERANCE 0.2
+#define TOLERANCE 0.5
 
 /* Nothing checks a user who reports one label only, so their margin starts smaller. It has grown
  * half way at this many reports of the other label. */

@@ -3,7 +3,7 @@
 #include "filter/scan.h"
 #include "text/tokenizer.h"
 
-enum { STRONGEST_PER_SIDE = 10 };
+enum { WORDS_PER_SIDE = 8, OTHERS_PER_SIDE = 5 };
 
 static void feed(void *mail, const char *bytes, size_t size)
 {
@@ -50,6 +50,19 @@ static int by_falling_part(const void *a, const void *b, void *parts)
     return (x < y) - (x > y);
 }
 
+/* Words have places of their own: each has a small part, so rarer kinds would crowd them out. */
+static void mark_strongest(const Tokens *tokens, const double *parts, const size_t *order, int side,
+                           bool *is_strong)
+{
+    int words = WORDS_PER_SIDE;
+    int others = OTHERS_PER_SIDE;
+    for (size_t rank = 0; rank < tokens->count; rank++) {
+        size_t i = order[side > 0 ? rank : tokens->count - 1 - rank];
+        int *places = token_kind(tokens->hashes[i]) == TOKEN_WORD ? &words : &others;
+        is_strong[i] |= side * parts[i] > 0 && (*places)-- > 0;
+    }
+}
+
 static json_t *counts_of(const View *view, size_t index)
 {
     Tally tally = view->evidence ? view->evidence->tallies[index] : (Tally){0};
@@ -65,12 +78,13 @@ static bool send_tokens(Request *request, const Scan *scan, GHashTable *spelling
     for (size_t i = 0; i < tokens->count; i++)
         order[i] = i;
     g_qsort_with_data(order, (int)tokens->count, sizeof *order, by_falling_part, parts);
+    g_autofree bool *is_strong = g_new0(bool, tokens->count);
+    mark_strongest(tokens, parts, order, 1, is_strong);
+    mark_strongest(tokens, parts, order, -1, is_strong);
     bool wants_all = request_flag(request, "all");
     for (size_t rank = 0; rank < tokens->count; rank++) {
         size_t i = order[rank];
-        bool is_strong = (parts[i] > 0 && rank < STRONGEST_PER_SIDE) ||
-                         (parts[i] < 0 && tokens->count - rank <= STRONGEST_PER_SIDE);
-        if (!wants_all && !is_strong)
+        if (!wants_all && !is_strong[i])
             continue;
         const char *spelling = g_hash_table_lookup(spellings, GUINT_TO_POINTER(tokens->hashes[i]));
         json_t *line = json_pack("{s:s, s:i, s:f, s:o}", "token", spelling, "occurrences",

@@ -41,6 +41,16 @@ static const TextCase disguises[] = {
      "red figs plums trick:reversed-text"},
 };
 
+static const TextCase styles[] = {
+    {"shapes", SPAN("Win-$100!NOW;b2b/low"),
+     "shape:Aa-$ shape:$999! shape:!A; shape:a9/a symbol:$ pair:$100 -$"},
+    {"shapes-in-any-script", SPAN("Ёж,ДОМ,免费"), "shape:Aa,A shape:,字字"},
+    {"stems", SPAN("plums ёлочка fig"), "stem:plum stem:ёлоч -stem:fig"},
+    {"opening", SPAN("a b c d e f g h i j, k l m n o p q r s t u"),
+     "opening:a opening:t -opening:u u length:under-32-words"},
+    {"no-words", SPAN(""), "length:under-2-words"},
+};
+
 int main(int argc, char **argv)
 {
     text_test_init(&argc, &argv);
@@ -48,5 +58,7 @@ int main(int argc, char **argv)
               G_N_ELEMENTS(scripts));
     add_cases("disguises", "Content-Type: text/plain; charset=utf-8\n\n", disguises,
               G_N_ELEMENTS(disguises));
+    add_cases("styles", "Content-Type: text/plain; charset=utf-8\n\n", styles,
+              G_N_ELEMENTS(styles));
     return g_test_run();
 }
