@@ -11,10 +11,10 @@ static const double importance[TOKEN_KINDS] = {
 };
 
 /* Each mean takes in this many tokens without evidence, so that a few tokens decide little. */
-#define NEUTRAL_TOKENS 20
+#define NEUTRAL_TOKENS 16
 
 /* Counts are divided by their label's mass to this power, and that starts from one message's. */
-#define MASS_POWER 0.6
+#define MASS_POWER 0.85
 #define FIRST_MASS (1000.0 * MARGIN_UNIT)
 
 /* The site's counts fade to SITE_FACTOR_MIN; half way when each label has this weight. */
@@ -22,7 +22,7 @@ static const double importance[TOKEN_KINDS] = {
 #define SITE_FACTOR_MIN 0.25
 
 /* The terms of the offset, in log-odds. */
-#define CAUTION 0.8
+#define CAUTION 0.9
 #define SCARCE_HAM_CAUTION 36.0
 #define ONE_SIDED_USER_WEIGHT (100.0 * MARGIN_UNIT)
 #define OFFSET_MIN (-12.0)
