@@ -53,6 +53,12 @@ static void release(Refitter *refitter, const char *model)
     g_cond_broadcast(&refitter->changed);
 }
 
+static bool is_running(Refitter *refitter, const char *model)
+{
+    HOLD(&refitter->mutex);
+    return g_hash_table_contains(refitter->running, model);
+}
+
 /* Sets `is_wanted` if the model is to be refitted now. */
 static bool consider(Refitter *refitter, const char *model, RefitWhen when, bool *is_wanted,
                      GError **error)
@@ -64,7 +70,7 @@ static bool consider(Refitter *refitter, const char *model, RefitWhen when, bool
     ModelRow site = model_row_find(db, SITE_MODEL);
     *is_wanted = when == REFIT_ALWAYS ? row.id != 0 : is_due(&row, &site, (Method)refitter->method);
     if (*is_wanted && when == REFIT_IF_DUE_AND_QUICK &&
-        model_row_reports(&row) > QUICK_REPORTS_MAX) {
+        (model_row_reports(&row) > QUICK_REPORTS_MAX || is_running(refitter, model))) {
         refitter_schedule(refitter, model);
         *is_wanted = false;
     }
@@ -81,7 +87,7 @@ static int refit_one(Refitter *refitter, const char *model, RefitWhen when, GErr
     claim(refitter, model);
     /* Whoever had the claim may have done the work. */
     bool succeeded =
-        consider(refitter, model, when, &is_wanted, error) &&
+        consider(refitter, model, when == REFIT_ALWAYS ? when : REFIT_IF_DUE, &is_wanted, error) &&
         (!is_wanted || fitting_run(&refitter->fitter, model, (Method)refitter->method, error));
     release(refitter, model);
     return succeeded ? is_wanted : -1;

@@ -21,7 +21,7 @@ void refitter_set_method(Refitter *refitter, Method method);
 typedef enum RefitWhen {
     REFIT_ALWAYS,
     REFIT_IF_DUE,
-    REFIT_IF_DUE_AND_QUICK, /* one that is due but would take long goes to the background */
+    REFIT_IF_DUE_AND_QUICK, /* one that would take long, or wait, goes to the background */
 } RefitWhen;
 
 /* Refits `model` on the caller's thread, or every model if it is NULL. Users' models build on the
