@@ -1,6 +1,5 @@
 #include "bayes/refit.h"
 
-#include "bayes/count_table.h"
 #include "bayes/weighing.h"
 
 #include <math.h>
@@ -33,6 +32,7 @@ bool refit_is_due(Method method, const Totals *totals, const Drift *drift)
 }
 
 typedef struct Fit {
+    Method method;
     RefitLoad load;
     void *context;
     CountTable *counts;
@@ -57,7 +57,7 @@ static void set_weight(Fit *fit, Report *report, uint32_t weight)
 {
     if (weight == report->weight)
         return;
-    evidence_reweigh(fit->own, METHOD_MARGIN, fit->question.tokens, report->label,
+    evidence_reweigh(fit->own, fit->method, fit->question.tokens, report->label,
                      (int64_t)weight - report->weight);
     count_table_put(fit->counts, fit->question.tokens, fit->own->tallies);
     fit->totals = fit->own->totals;
@@ -112,21 +112,32 @@ static void uphold_latest(Fit *fit, Entry *entries, size_t count)
     }
 }
 
-void refit_weights(Method method, Report *reports, size_t count, RefitLoad load, void *context)
+static void fit_to_margin(Fit *fit, Report *reports, size_t count)
+{
+    g_autofree Entry *entries = g_new0(Entry, count);
+    for (size_t i = 0; i < count; i++)
+        entries[i].report = &reports[i];
+    for (int pass = 1; pass <= PASSES; pass++)
+        run_pass(fit, entries, count, pass == PASSES);
+    uphold_latest(fit, entries, count);
+}
+
+static void count_each_once(Fit *fit, Report *reports, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        reports[i].weight = method != METHOD_MARGIN;
-    if (method != METHOD_MARGIN || count == 0)
-        return;
-    g_autoptr(CountTable) counts = count_table_new();
-    Fit fit = {load, context, .counts = counts};
-    g_autofree Entry *entries = g_new0(Entry, count);
+        if (take_up(fit, &reports[i]))
+            set_weight(fit, &reports[i], 1);
+}
+
+Fitted refit_weights(Method method, Report *reports, size_t count, RefitLoad load, void *context)
+{
+    Fit fit = {method, load, context, .counts = count_table_new()};
     for (size_t i = 0; i < count; i++) {
-        entries[i].report = &reports[i];
+        reports[i].weight = 0;
         fit.totals.messages[reports[i].label]++;
     }
-    for (int pass = 1; pass <= PASSES; pass++)
-        run_pass(&fit, entries, count, pass == PASSES);
-    uphold_latest(&fit, entries, count);
+    if (count > 0)
+        (method == METHOD_MARGIN ? fit_to_margin : count_each_once)(&fit, reports, count);
     g_free(fit.own);
+    return (Fitted){fit.counts, fit.totals};
 }

@@ -1,6 +1,7 @@
 /* New weights as a pure function of a ledger, so that the order of training does not matter. */
 #pragma once
 
+#include "bayes/count_table.h"
 #include "bayes/evidence.h"
 
 #include <stdbool.h>
@@ -16,6 +17,12 @@ bool refit_is_due(Method method, const Totals *totals, const Drift *drift);
 typedef bool (*RefitLoad)(void *context, const Report *report, const Tokens **tokens,
                           const Evidence **site);
 
+/* The sum of a ledger with its new weights. The caller frees `counts`. */
+typedef struct Fitted {
+    CountTable *counts;
+    Totals totals;
+} Fitted;
+
 /* Sets the weight of each of `reports`, which are in order of digest. Holds the model's counts in
  * memory, but the tokens of only one report at a time. */
-void refit_weights(Method method, Report *reports, size_t count, RefitLoad load, void *context);
+Fitted refit_weights(Method method, Report *reports, size_t count, RefitLoad load, void *context);

@@ -116,16 +116,15 @@ void model_refit_if_due(Model *model)
     for (GTreeNode *node = g_tree_node_first(model->ledger); node; node = g_tree_node_next(node))
         reports[size++] = ((const Row *)g_tree_node_value(node))->report;
     Loan loan = {model, NULL};
-    refit_weights(model->method, reports, size, load, &loan);
+    Fitted fitted = refit_weights(model->method, reports, size, load, &loan);
     g_free(loan.site);
 
     count_table_free(model->counts);
-    model->counts = count_table_new();
-    model->totals = (Totals){0};
+    model->counts = fitted.counts;
+    model->totals = fitted.totals;
     for (size_t i = 0; i < size; i++) {
         Row *row = g_tree_lookup(model->ledger, &reports[i].digest);
         row->report.weight = reports[i].weight;
-        count(model, row, 1);
     }
     model->drift = (Drift){0};
 }

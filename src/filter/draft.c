@@ -1,7 +1,6 @@
 #include "filter/draft.h"
 
 #include "bayes/count_table.h"
-#include "bayes/refit.h"
 #include "store/ledger.h"
 #include "store/pages.h"
 
@@ -95,13 +94,18 @@ void draft_remove(Draft *draft, const Report *report)
     draft->row.ledger_tokens -= (int64_t)tokens->count;
 }
 
-void draft_start_over(Draft *draft, Method method)
+void draft_start_from(Draft *draft, Method method, Fitted fitted)
 {
     count_table_free(draft->changed);
-    draft->changed = count_table_new();
+    draft->changed = fitted.counts;
     draft->row.method = (int)method;
-    draft->row.totals = (Totals){0};
-    draft->ignores_committed = draft->is_dirty = true;
+    draft->row.totals = fitted.totals;
+    draft->ignores_committed = draft->has_new_counts = draft->is_dirty = true;
+}
+
+void draft_start_over(Draft *draft, Method method)
+{
+    draft_start_from(draft, method, (Fitted){.counts = count_table_new()});
 }
 
 void draft_recount(Draft *draft, Report *report, uint32_t weight)
@@ -110,7 +114,7 @@ void draft_recount(Draft *draft, Report *report, uint32_t weight)
         report->weight = weight;
         ledger_save_weight(draft->db, report);
     }
-    /* Most reports have no weight, and then their tokens need not be read. */
+    /* Many reports have no weight, and then their tokens need not be read. */
     g_autoptr(Tokens) tokens = weight > 0 ? ledger_tokens(draft->db, report) : tokens_new(0);
     g_auto(View) view = draft_view(draft, tokens);
     evidence_add(view.evidence, view.method, tokens, report->label, weight);

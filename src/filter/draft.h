@@ -2,6 +2,7 @@
  * change to either goes through here. A failure sticks to the transaction. */
 #pragma once
 
+#include "bayes/refit.h"
 #include "filter/cache.h"
 #include "store/model_row.h"
 #include "store/page.h"
@@ -24,6 +25,9 @@ void draft_remove(Draft *draft, const Report *report);
 
 /* Empties the counts and totals. Then each report in the ledger must be counted again. */
 void draft_start_over(Draft *draft, Method method);
+
+/* The same, but starts from counts that the caller has made of the ledger. Takes them. */
+void draft_start_from(Draft *draft, Method method, Fitted fitted);
 
 /* Counts a report that is in the ledger, and keeps `weight` as its weight. */
 void draft_recount(Draft *draft, Report *report, uint32_t weight);

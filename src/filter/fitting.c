@@ -17,6 +17,7 @@ typedef struct Fitting {
     ModelRow row; /* at the start */
     int64_t site_changes;
     GArray *reports; /* at the start, and then with their new weights */
+    Fitted fitted;
 
     Db *db;
     unsigned loads;
@@ -71,28 +72,43 @@ static const Report *find_fitted(const Fitting *fitting, const Report *report)
     return fitted && fitted->id == report->id ? fitted : NULL;
 }
 
-/* The ledger may have changed since the start, so this counts what is there now. Reports that came
- * meanwhile are weighed on top, as new ones always are. */
+static bool has_lost_reports(const Fitting *fitting, const GArray *reports)
+{
+    guint kept = 0;
+    for (guint i = 0; i < reports->len; i++)
+        kept += find_fitted(fitting, &g_array_index(reports, Report, i)) != NULL;
+    return kept < fitting->reports->len;
+}
+
+/* The ledger may have changed since the start. The fit's counts hold the tokens of any report that
+ * has left it, so then all that stay are counted again. Reports that came meanwhile are weighed on
+ * top, as new ones always are. */
 static void install(Batch *batch, void *context)
 {
-    const Fitting *fitting = context;
+    Fitting *fitting = context;
     Draft *draft = batch_draft(batch, fitting->model);
     ModelRow *row = draft_row(draft);
     if (row->id != fitting->row.id)
         return;
     g_autoptr(GArray) reports = ledger_list(batch_db(batch), row->id);
     g_autoptr(GPtrArray) latecomers = g_ptr_array_new();
-    draft_start_over(draft, fitting->method);
+    bool recounts = has_lost_reports(fitting, reports);
+    draft_start_from(draft, fitting->method, fitting->fitted);
+    fitting->fitted.counts = NULL;
+    if (recounts)
+        draft_start_over(draft, fitting->method);
     row->site_changes = fitting->site_changes;
     row->drift.reports -= fitting->row.drift.reports;
     row->drift.weight -= fitting->row.drift.weight;
     for (guint i = 0; i < reports->len; i++) {
         Report *report = &g_array_index(reports, Report, i);
         const Report *fitted = find_fitted(fitting, report);
-        if (fitted)
-            draft_recount(draft, report, fitted->weight);
-        else
+        if (!fitted)
             g_ptr_array_add(latecomers, report);
+        else if (recounts)
+            draft_recount(draft, report, fitted->weight);
+        else if (fitted->weight != report->weight)
+            ledger_save_weight(batch_db(batch), fitted);
     }
     for (guint i = 0; i < latecomers->len; i++) {
         Report *report = latecomers->pdata[i];
@@ -108,12 +124,13 @@ bool fitting_run(const Fitter *fitter, const char *model, Method method, GError 
     fitting.row = model_row_find(fitting.db, model);
     fitting.site_changes = model_row_find(fitting.db, SITE_MODEL).changes;
     g_autoptr(GArray) reports = fitting.reports = ledger_list(fitting.db, fitting.row.id);
-    if (reports->len > 0)
-        refit_weights(method, &g_array_index(reports, Report, 0), reports->len, load, &fitting);
+    fitting.fitted = refit_weights(method, (Report *)reports->data, reports->len, load, &fitting);
     take_back(&fitting);
     end_reading(&fitting);
-    if (!fitting.error)
-        return reports->len == 0 || writer_run(fitter->writer, install, &fitting, error);
-    g_propagate_error(error, fitting.error);
-    return false;
+    if (!fitting.error && reports->len > 0)
+        writer_run(fitter->writer, install, &fitting, &fitting.error);
+    count_table_free(fitting.fitted.counts);
+    if (fitting.error)
+        g_propagate_error(error, fitting.error);
+    return !fitting.error;
 }

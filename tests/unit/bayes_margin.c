@@ -33,12 +33,14 @@ static bool load(void *context, const Report *report, const Tokens **tokens, con
 
 static void refit(Ledger *ledger)
 {
-    refit_weights(METHOD_MARGIN, ledger->reports, REPORTS, load, ledger);
+    Fitted fitted = refit_weights(METHOD_MARGIN, ledger->reports, REPORTS, load, ledger);
     count_table_free(ledger->counts.table);
     ledger->counts = (Counts){.table = count_table_new()};
     for (size_t i = 0; i < REPORTS; i++)
         counts_add(&ledger->counts, METHOD_MARGIN, ledger->tokens[i], ledger->reports[i].label,
                    ledger->reports[i].weight);
+    g_assert_cmpmem(&fitted.totals, sizeof(Totals), &ledger->counts.totals, sizeof(Totals));
+    count_table_free(fitted.counts);
 }
 
 static Ledger *fitted_ledger(void)
