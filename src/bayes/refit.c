@@ -7,7 +7,7 @@
 enum {
     PASSES = 2,
     LATEST_REPORTS = 64,
-    LATEST_CORRECTIONS = 8,
+    LATEST_CORRECTIONS = 6, /* of each label, so that sorted training upholds the same ones */
 
     /* Each is the divisor of a share. */
     DUE_REPORTS = 8,
@@ -100,13 +100,13 @@ static int by_time(const void *left, const void *right)
 static void uphold_latest(Fit *fit, Entry *entries, size_t count)
 {
     qsort(entries, count, sizeof *entries, by_time);
-    size_t corrections = 0;
+    size_t corrections[LABEL_COUNT] = {0};
     for (size_t i = 0; i < count; i++)
-        corrections += entries[i].weighing.is_held_back;
+        corrections[entries[i].report->label] += entries[i].weighing.is_held_back;
     for (size_t i = 0; i < count; i++) {
         Report *report = entries[i].report;
         bool is_correction =
-            entries[i].weighing.is_held_back && corrections-- <= LATEST_CORRECTIONS;
+            entries[i].weighing.is_held_back && corrections[report->label]-- <= LATEST_CORRECTIONS;
         if ((is_correction || count - i <= LATEST_REPORTS) && take_up(fit, report))
             set_weight(fit, report, weighing_insist(&fit->question, report->label, report->weight));
     }
