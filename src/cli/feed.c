@@ -10,7 +10,7 @@
 enum {
     UNANSWERED_MAX = 8192,
     REPLY_SECONDS = 300,
-    /* The daemon drops a silent connection, so after a pause in the input we make a new one. */
+    /* The daemon drops a silent connection, so after a pause of our own we make a new one. */
     PAUSE_MAX = PROTOCOL_TIMEOUT_SECONDS / 3 * G_TIME_SPAN_SECOND,
 };
 
@@ -21,8 +21,8 @@ struct Feed {
     void *context;
 
     Channel *channel;
-    int64_t last_sent;
-    GQueue unanswered; /* names */
+    int64_t silent_since; /* the last message, put forward by the time spent waiting for replies */
+    GQueue unanswered;    /* names */
     size_t answered;
     int exit_code;
     GError *error;
@@ -60,7 +60,9 @@ static void receive(Feed *feed)
     GError *error = NULL;
     bool has_more;
     channel_set_timeout(feed->channel, REPLY_SECONDS);
+    int64_t start = g_get_monotonic_time();
     g_autoptr(json_t) line = client_receive(feed->channel, &has_more, &error);
+    feed->silent_since += g_get_monotonic_time() - start;
     if (line)
         feed->on_reply(feed->context, name, line);
     else
@@ -80,7 +82,7 @@ static void receive_down_to(Feed *feed, size_t unanswered)
 
 static bool connect_if_needed(Feed *feed)
 {
-    if (feed->channel && g_get_monotonic_time() - feed->last_sent > PAUSE_MAX) {
+    if (feed->channel && g_get_monotonic_time() - feed->silent_since > PAUSE_MAX) {
         receive_down_to(feed, 0);
         g_clear_pointer(&feed->channel, channel_free);
     }
@@ -102,8 +104,8 @@ bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size)
     /* Nothing may sit in the buffer through a pause. A failure shows at the next read. */
     channel_flush(feed->channel, NULL);
     json_object_set_new(feed->request, "bulk", json_true());
-    receive_down_to(feed, UNANSWERED_MAX);
-    feed->last_sent = g_get_monotonic_time();
+    feed->silent_since = g_get_monotonic_time();
+    receive_down_to(feed, UNANSWERED_MAX); /* printing a reply can pause, too */
     return !feed->error;
 }
 
