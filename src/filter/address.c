@@ -68,7 +68,7 @@ bool address_parse(const char *text, Address *address)
         return false;
     char *local = unwrap(copy);
     char *at = unquote(local);
-    if (!is_text(local) || (at && !at[1]))
+    if (!is_text(local) || (at && !at[1 + strspn(at + 1, ".")]))
         return false;
     if (at) {
         *at = '\0';

@@ -26,6 +26,7 @@ static void test_mail_addresses(void)
         {"", NULL},
         {"<>", NULL},
         {"bob@", NULL},
+        {"bob@.", NULL},
         {"bob\n@example.org", NULL},
         {"j\xf6rg@example.org", NULL},
     };
