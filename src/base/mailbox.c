@@ -171,7 +171,7 @@ static bool lies_in_maildir(const char *path)
     return is_delivery_folder(name) && has_folder(AT_FDCWD, sibling);
 }
 
-// NOLINTBEGIN(misc-no-recursion): FOLDER_DEPTH_MAX bounds it
+/* FOLDER_DEPTH_MAX bounds the recursion. */
 static bool walk(const char *path, const MailboxVisitor *visitor, int depth);
 
 static bool walk_folder(int fd, const char *path, const MailboxVisitor *visitor, int depth)
@@ -219,7 +219,6 @@ static bool walk(const char *path, const MailboxVisitor *visitor, int depth)
         close(fd);
     return going;
 }
-// NOLINTEND(misc-no-recursion)
 
 bool mailbox_walk(const char *path, const MailboxVisitor *visitor)
 {

@@ -9,23 +9,18 @@
 #include <jansson.h>
 #include <string.h>
 
+#define SILENCE "'" G_STRINGIFY(POSTGRES_SILENCE_SECONDS) "s'"
+
 /* The server, too, must give up on a peer that is gone. It may finish a statement, though: the
  * reset of a huge model can outlast this host's patience, and the next try then finds it published.
  */
 static const char session_settings[] =
     "SET default_transaction_isolation = 'read committed';"
-    "SET lock_timeout = '" G_STRINGIFY(
-        POSTGRES_SILENCE_SECONDS) "s';"
-                                  "SET tcp_user_timeout = '" G_STRINGIFY(
-                                      POSTGRES_SILENCE_SECONDS) "s';"
-                                                                "SET tcp_keepalives_idle = 10; SET "
-                                                                "tcp_keepalives_interval = 5;"
-                                                                /* A plan made while a table was
-                                                                   empty would go on scanning it as
-                                                                   it grows. */
-                                                                "SET enable_seqscan = off; SET jit "
-                                                                "= off;"
-                                                                "LISTEN hamsift";
+    "SET lock_timeout = " SILENCE "; SET tcp_user_timeout = " SILENCE ";"
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;"
+    /* A plan made while a table was empty would go on scanning it as it grows. */
+    "SET enable_seqscan = off; SET jit = off;"
+    "LISTEN hamsift";
 
 bool shared_establish(Postgres *postgres, GError **error)
 {

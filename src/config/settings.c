@@ -70,7 +70,6 @@ void settings_free(Settings *settings)
 }
 
 /* Reads the members of `group`, whose path is `prefix`, into a Settings or an Override. */
-// NOLINTNEXTLINE(misc-no-recursion): only the table's groups are entered, and they do not nest
 static bool read_group(const config_setting_t *group, const char *prefix, unsigned scope,
                        void *target, GError **error)
 {

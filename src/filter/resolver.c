@@ -178,7 +178,7 @@ static void arrive(Walk *walk, const Address *address)
         mailbox_free(mailbox);
 }
 
-// NOLINTBEGIN(misc-no-recursion): RESOLVER_DEPTH_MAX bounds it
+/* RESOLVER_DEPTH_MAX bounds the recursion. */
 static void expand(Walk *walk, Stage stage, const Address *address);
 
 static void follow(Walk *walk, Stage stage, const Address *from, const char *extension,
@@ -232,7 +232,6 @@ static void expand(Walk *walk, Stage stage, const Address *address)
     walk->depth--;
     g_hash_table_insert(seen(walk, stage), g_steal_pointer(&name), NULL);
 }
-// NOLINTEND(misc-no-recursion)
 
 Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrArray *steps)
 {

@@ -1,6 +1,6 @@
 #include "text/fields.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/textfile.h"
 
 /* Text can look like a field ("Note: ..."), so after a break only these resume the header. */
 static const char *const sure_fields[] = {
@@ -80,8 +80,8 @@ static bool hold_stray(Fields *fields, Span text, bool whole)
 /* Whether `text` is something that a saved file has before the header. */
 static bool skip_lead_in(Fields *fields, Span *text)
 {
-    if (span_starts(*text, BYTE_ORDER_MARK))
-        *text = span_skip(*text, strlen(BYTE_ORDER_MARK));
+    if (span_starts(*text, UTF8_BOM))
+        *text = span_skip(*text, strlen(UTF8_BOM));
     if (text->size == 0) {
         fields->after_blank = true;
         return true;
