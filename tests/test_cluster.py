@@ -286,6 +286,20 @@ def test_a_backup_that_replaces_the_database_of_a_running_host_catches_up(cluste
     assert census(cluster.settle()) == {(BOB, "ham"): 1}
 
 
+def test_a_new_host_can_start_from_the_backup_of_another(cluster, daemon):
+    first = cluster.join()
+    tell(first, "spam", BOB, 1)
+    cluster.settle()
+    cluster.cut_off(first)
+    tell(first, "spam", BOB, 2)
+    first.cli("backup", daemon.database)
+    shutil.chown(daemon.database, first.database.stat().st_uid)
+    tell(first, "ham", BOB, 3)
+    tell(cluster.join(daemon), "ham", BOB, 4)
+    assert census(cluster.settle()) == {(BOB, "spam"): 2, (BOB, "ham"): 2}
+    assert "comparing the whole ledger" not in daemon.log
+
+
 def test_a_host_that_missed_pruned_erasures_keeps_only_its_own_new_reports(cluster):
     a, b = cluster.join(), cluster.join()
     tell(a, "spam", BOB, 1, 2)
