@@ -29,6 +29,7 @@ USERS = 200
 SINGLES = 1500
 CLIENTS_PER_HOST = 4
 DELAY_SAMPLES = 200
+RATE_RUNS = 7
 PATIENCE_SECONDS = 600
 
 Reports = list[tuple[Message, str | None]]
@@ -123,12 +124,28 @@ class Bench:
               f"longest {max(times):.0f} ms")
 
 
+def compare_milter_rates(corpus: Corpus, conninfo: str) -> None:
+    """The two daemons take turns, so that both meet the same noise."""
+    with Hamsift() as alone, Member(conninfo) as member:
+        rates: dict[Hamsift, list[float]] = {alone: [], member: []}
+        for host in rates:
+            host.train(corpus)
+        while member.status()["lag_seconds"] or member.status()["backlog"]:
+            time.sleep(0.1)
+        for host in [*rates] * RATE_RUNS:
+            rates[host].append(host.load(corpus.rest_folder, passes=3)["rate"])
+        off, on = map(statistics.median, rates.values())
+    print(f"the milter: {on:.0f} messages a second in a cluster, {off:.0f} alone ({on / off:.2f})")
+
+
 def main(index: Path, count: int) -> None:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hamsift-bench.")))
         scratch.chmod(0o755)
         server = stack.enter_context(postgresql.PostgreSQL(scratch / "postgresql"))
-        bench = Bench(Corpus(index, scratch), server, stack)
+        corpus = Corpus(index, scratch)
+        compare_milter_rates(corpus, server.conninfo(server.new_database()))
+        bench = Bench(corpus, server, stack)
         for _ in range(HOSTS):
             bench.join()
         bench.bulk(count)
