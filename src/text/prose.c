@@ -9,59 +9,82 @@ enum {
     SHAPE_RUN = 3, /* words and symbols */
 };
 
-/* Words one after the other, so that a run of them is one stretch of bytes. */
-typedef struct Trail {
-    char *bytes;
-    size_t size;
-    size_t starts[SHAPE_RUN]; /* of the last word, the one before it, and so on */
-} Trail;
+#define KEY_MULTIPLIER G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) /* odd, with its bits well mixed */
 
-/* A trail takes a space and a word while it is below its limit. */
-enum { TRAIL_CAPACITY = LIMIT_PROSE_BYTES + LIMIT_WORD_BYTES };
+/* One word or symbol, or its shape. Equal texts have equal keys. */
+typedef struct Item {
+    Span text;
+    uint32_t key;
+} Item;
+
+/* The latest items, and the tokens that runs of them give. */
+typedef struct Trail {
+    Prefix prefix;
+    size_t run;               /* items in a token */
+    size_t size;              /* of all items and the spaces between them */
+    uint64_t keys[SHAPE_RUN]; /* of the last item, the one before it, and so on */
+    size_t starts[SHAPE_RUN]; /* the same, in `text` */
+    GString *text;            /* all items; NULL unless tokens are being spelled */
+} Trail;
 
 struct Prose {
     TokenSet *set;
     WordTokens words, subject;
-    Prefix opening, symbol, pair, stem, shape;
+    Prefix opening, symbol, stem;
     bool in_subject;
     size_t word_count;
     size_t trailed; /* words and symbols in each trail */
-    Trail text, shapes;
-    char buffers[];
+    Trail pairs, shapes;
 };
+
+static Trail trail_of(const TokenSet *set, Prefix prefix, size_t run)
+{
+    return (Trail){prefix, run, .text = token_set_is_spelling(set) ? g_string_new("") : NULL};
+}
 
 Prose *prose_new(TokenSet *set)
 {
-    Prose *prose = g_malloc(sizeof *prose + 2 * TRAIL_CAPACITY);
+    Prose *prose = g_new(Prose, 1);
     *prose = (Prose){
         .set = set,
         .words = {set, .prefix = NO_PREFIX},
         .subject = {set, .prefix = prefix_of_kind("subject:", TOKEN_SUBJECT)},
         .opening = prefix_of_kind("opening:", TOKEN_OPENING),
         .symbol = prefix_of_kind("symbol:", TOKEN_SYMBOL),
-        .pair = prefix_of_kind("pair:", TOKEN_PAIR),
         .stem = prefix_of_kind("stem:", TOKEN_STEM),
-        .shape = prefix_of_kind("shape:", TOKEN_SHAPE),
-        .text.bytes = prose->buffers,
-        .shapes.bytes = prose->buffers + TRAIL_CAPACITY,
+        .pairs = trail_of(set, prefix_of_kind("pair:", TOKEN_PAIR), 2),
+        .shapes = trail_of(set, prefix_of_kind("shape:", TOKEN_SHAPE), SHAPE_RUN),
     };
     return prose;
 }
 
-static inline void extend(Trail *trail, Span text, bool after_space)
+static void write_down(Trail *trail, Span text, bool after_space)
 {
-    trail->bytes[trail->size] = ' ';
-    trail->size += after_space;
-    for (size_t i = SHAPE_RUN - 1; i > 0; i--)
-        trail->starts[i] = trail->starts[i - 1];
-    trail->starts[0] = trail->size;
-    memcpy(trail->bytes + trail->size, text.bytes, text.size);
-    trail->size += text.size;
+    if (after_space)
+        g_string_append_c(trail->text, ' ');
+    memmove(trail->starts + 1, trail->starts, (SHAPE_RUN - 1) * sizeof *trail->starts);
+    trail->starts[0] = trail->text->len;
+    span_append(trail->text, text);
 }
 
-static Span last_words(const Trail *trail, size_t count)
+/* Mixing the items' keys costs far less than hashing their text again for each run. */
+static inline void extend(Prose *prose, Trail *trail, Item item, bool after_space)
 {
-    return span_between(trail->bytes + trail->starts[count - 1], trail->bytes + trail->size);
+    for (size_t i = SHAPE_RUN - 1; i > 0; i--)
+        trail->keys[i] = trail->keys[i - 1];
+    trail->keys[0] = (uint64_t)item.key << 1 | after_space;
+    trail->size += after_space + item.text.size;
+    if (trail->text)
+        write_down(trail, item.text, after_space);
+    if (prose->trailed < trail->run)
+        return;
+    uint64_t key = trail->keys[trail->run - 1] >> 1; /* a space before the run is no part of it */
+    for (size_t i = trail->run - 1; i-- > 0;)
+        key = key * KEY_MULTIPLIER + trail->keys[i];
+    uint32_t hash = token_set_add_key(prose->set, trail->prefix, key);
+    if (trail->text)
+        token_set_spell(prose->set, hash, trail->prefix,
+                        span_skip(span_of_string(trail->text), trail->starts[trail->run - 1]));
 }
 
 static bool is_capital(const char *character)
@@ -70,11 +93,19 @@ static bool is_capital(const char *character)
                                      : g_unichar_isupper(g_utf8_get_char(character));
 }
 
+/* A shape is told from the others by its first and last bytes and its size. The key's kind is not
+ * that of a symbol, which is its own shape. */
+static inline Item shape(Span text)
+{
+    uint32_t ends = (uint32_t)(guchar)text.bytes[0] << 8 | (guchar)text.bytes[text.size - 1];
+    return (Item){text, (ends << 8 | (uint32_t)text.size) * TOKEN_KINDS + TOKEN_SHAPE};
+}
+
 /* How a word looks, whatever it says: "Win $100 NOW!" has the shapes "Aa $999 A!". */
 static Span shape_of(const Word *word)
 {
     if (word->kind != WORD_LETTERS)
-        return word->kind == WORD_SYMBOL ? word->text : span_of("字");
+        return span_of("字");
     size_t characters = 0;
     size_t digits = 0;
     size_t capitals = 0;
@@ -100,15 +131,13 @@ static size_t size_of_characters(Span text, size_t count)
     return count == 0 ? (size_t)(at - text.bytes) : 0;
 }
 
-static void add_style(Prose *prose, const Word *word)
+static void add_style(Prose *prose, const Word *word, uint32_t hash)
 {
-    extend(&prose->text, word->text, word->after_space);
-    extend(&prose->shapes, shape_of(word), word->after_space);
+    Item itself = {word->text, hash};
     prose->trailed++;
-    if (prose->trailed >= 2)
-        token_set_add(prose->set, prose->pair, last_words(&prose->text, 2));
-    if (prose->trailed >= SHAPE_RUN)
-        token_set_add(prose->set, prose->shape, last_words(&prose->shapes, SHAPE_RUN));
+    extend(prose, &prose->pairs, itself, word->after_space);
+    extend(prose, &prose->shapes, word->kind == WORD_SYMBOL ? itself : shape(shape_of(word)),
+           word->after_space);
     size_t stem = size_of_characters(word->text, STEM_CHARACTERS);
     if (stem > 0)
         token_set_add(prose->set, prose->stem, span_first(word->text, stem));
@@ -117,18 +146,18 @@ static void add_style(Prose *prose, const Word *word)
 static void take(void *context, const Word *word)
 {
     Prose *prose = context;
-    word_tokens_take(&prose->words, word);
+    uint32_t hash = word_tokens_take(&prose->words, word);
     if (prose->in_subject)
         word_tokens_take(&prose->subject, word);
     if (word->kind == WORD_SYMBOL) {
-        token_set_add(prose->set, prose->symbol, word->text);
+        hash = token_set_add(prose->set, prose->symbol, word->text);
         if (prose->in_subject)
             token_set_add(prose->set, prose->subject.prefix, word->text);
     } else if (prose->word_count++ < OPENING_WORDS) {
         token_set_add(prose->set, prose->opening, word->text);
     }
-    if (MAX(prose->text.size, prose->shapes.size) < LIMIT_PROSE_BYTES)
-        add_style(prose, word);
+    if (MAX(prose->pairs.size, prose->shapes.size) < LIMIT_PROSE_BYTES)
+        add_style(prose, word, hash);
 }
 
 Oddities prose_read(Prose *prose, Span text, bool is_subject)
@@ -143,5 +172,9 @@ void prose_finish(Prose *prose)
     size_t bound = (size_t)1 << g_bit_storage(prose->word_count);
     g_autofree char *length = g_strdup_printf("under-%zu-words", bound);
     token_set_add(prose->set, prefix_of_kind("length:", TOKEN_LENGTH), span_of(length));
+    if (prose->pairs.text) {
+        g_string_free(prose->pairs.text, TRUE);
+        g_string_free(prose->shapes.text, TRUE);
+    }
     g_free(prose);
 }

@@ -45,9 +45,9 @@ void token_set_free(TokenSet *set)
     g_free(set);
 }
 
-static uint32_t add_hash(TokenSet *set, uint32_t hash)
+static inline uint32_t add_hash(TokenSet *set, uint32_t hash)
 {
-    if (set->size == set->capacity) {
+    if (G_UNLIKELY(set->size == set->capacity)) {
         set->capacity *= 2;
         set->hashes = g_renew(uint32_t, set->hashes, set->capacity);
     }
@@ -60,31 +60,41 @@ static const char *spelling_of(const TokenSet *set, uint32_t hash)
     return g_hash_table_lookup(set->spelled, GUINT_TO_POINTER(hash));
 }
 
-G_GNUC_NO_INLINE static void spell(TokenSet *set, uint32_t hash, const char *prefix, Span text)
+bool token_set_is_spelling(const TokenSet *set)
+{
+    return set->spelled != NULL;
+}
+
+G_GNUC_NO_INLINE void token_set_spell(TokenSet *set, uint32_t hash, Prefix prefix, Span text)
 {
     if (spelling_of(set, hash))
         return;
     g_autofree char *valid = g_utf8_make_valid(text.bytes, (gssize)text.size);
-    g_hash_table_insert(set->spelled, GUINT_TO_POINTER(hash), g_strconcat(prefix, valid, NULL));
+    g_hash_table_insert(set->spelled, GUINT_TO_POINTER(hash),
+                        g_strconcat(prefix.text, valid, NULL));
 }
 
 uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text)
 {
     uint32_t hash = hash_of(prefix, text.bytes, text.size);
     if (G_UNLIKELY(set->spelled))
-        spell(set, hash, prefix.text, text);
+        token_set_spell(set, hash, prefix, text);
     return add_hash(set, hash);
+}
+
+uint32_t token_set_add_key(TokenSet *set, Prefix prefix, uint64_t key)
+{
+    return add_hash(set, hash_of(prefix, &key, sizeof key));
 }
 
 uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32_t second)
 {
-    uint64_t both = (uint64_t)first << 32 | second;
-    uint32_t hash = hash_of(prefix, &both, sizeof both);
+    uint32_t hash = token_set_add_key(set, prefix, (uint64_t)first << 32 | second);
     if (set->spelled && !spelling_of(set, hash))
         g_hash_table_insert(
             set->spelled, GUINT_TO_POINTER(hash),
             g_strconcat(prefix.text, spelling_of(set, first), " ", spelling_of(set, second), NULL));
-    return add_hash(set, hash);
+    return hash;
 }
 
 /* Two passes of a radix sort: orders by the bits from `shift` on, and otherwise keeps the order. */

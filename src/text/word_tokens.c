@@ -12,14 +12,15 @@ static void add_ideograph_pair(WordTokens *tokens, Span text)
     tokens->ideograph_size = text.size;
 }
 
-void word_tokens_take(WordTokens *tokens, const Word *word)
+uint32_t word_tokens_take(WordTokens *tokens, const Word *word)
 {
-    if (word->kind != WORD_SYMBOL)
-        token_set_add(tokens->set, tokens->prefix, word->text);
+    uint32_t hash =
+        word->kind == WORD_SYMBOL ? 0 : token_set_add(tokens->set, tokens->prefix, word->text);
     if (word->kind == WORD_IDEOGRAPH)
         add_ideograph_pair(tokens, word->text);
     else
         tokens->ideograph_size = 0;
+    return hash;
 }
 
 static void take(void *tokens, const Word *word)
