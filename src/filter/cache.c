@@ -11,6 +11,10 @@ enum {
     /* Anyone can send mail to made-up addresses. Remembering that they have no model must not push
      * out the models that exist, so those entries are kept apart. */
     ABSENT_MAX = 16384,
+    /* Taking a model in costs several times as much as searching it where it lies. A full cache
+     * takes in one of this many, so the busy ones soon get in and a stream of others costs little.
+     */
+    ADMISSION_INTERVAL = 32,
 };
 
 typedef struct Entry {
@@ -34,6 +38,7 @@ struct Cache {
     size_t max_bytes;
     uint64_t invalidations;
     uint64_t clearings;
+    unsigned strangers; /* look-ups, while it was full, of a model that it did not hold */
 };
 
 /* What a reader saw before it went to the database. */
@@ -42,7 +47,7 @@ typedef struct Sighting {
     bool is_current;
     uint64_t invalidations;
     uint64_t clearings;
-    size_t max_bytes;
+    size_t max_bytes; /* 0 if the model is not to be taken in */
 } Sighting;
 
 static void entry_free(void *data)
@@ -125,6 +130,9 @@ static Sighting sight(Cache *cache, const char *model)
         g_queue_push_head_link(queue_of(cache, entry), &entry->link);
         sighting.snapshot = snapshot_ref(entry->snapshot);
         sighting.is_current = !entry->is_stale;
+    } else if (cache->bytes > cache->max_bytes / 16 * 15 && !is_site_model(model) &&
+               ++cache->strangers % ADMISSION_INTERVAL != 0) {
+        sighting.max_bytes = 0;
     }
     return sighting;
 }
@@ -172,7 +180,8 @@ bool cache_view(Cache *cache, const char *model, const Tokens *tokens, View *vie
         view_clear(view);
         return false;
     }
-    install(cache, model, snapshot, &sighting);
+    if (sighting.max_bytes > 0 || !snapshot_exists(snapshot))
+        install(cache, model, snapshot, &sighting);
     return true;
 }
 

@@ -6,7 +6,7 @@
 
 enum {
     ALLOCATION_OVERHEAD = 32,
-    RUN_MAX = 256, /* pages read with one query */
+    RUN_MAX = 64, /* pages read with one query */
 };
 
 typedef struct PageSet {
@@ -85,23 +85,27 @@ size_t snapshot_bytes(const Snapshot *snapshot)
            (snapshot->set ? snapshot->set->bytes + page_footprint(snapshot->recent) : 0);
 }
 
-static bool view_from(const Snapshot *snapshot, const PageSlot *pages, const Tokens *tokens,
-                      View *view)
+static View finish(const Snapshot *snapshot, const Tokens *tokens, Evidence *evidence)
 {
-    g_autoptr(Evidence) evidence = evidence_new(tokens);
-    if (pages && !page_get(pages, snapshot->row.page_bits, tokens, evidence->tallies))
-        return false;
-    PageSlot recent = snapshot->recent;
-    if (pages && snapshot->recent->size > 0)
-        page_get(&recent, 0, tokens, evidence->tallies);
+    if (snapshot->recent && snapshot->recent->size > 0)
+        page_get(&(PageSlot){snapshot->recent}, 0, tokens, evidence->tallies);
     evidence->totals = snapshot->row.totals;
-    *view = (View){(Method)snapshot->row.method, g_steal_pointer(&evidence)};
-    return true;
+    return (View){(Method)snapshot->row.method, evidence};
+}
+
+static bool get_from_memory(const Snapshot *snapshot, const Tokens *tokens, Evidence *evidence)
+{
+    return !snapshot->set ||
+           page_get(snapshot->set->pages, snapshot->row.page_bits, tokens, evidence->tallies);
 }
 
 bool snapshot_view(Snapshot *snapshot, const Tokens *tokens, View *view)
 {
-    return view_from(snapshot, snapshot->set ? snapshot->set->pages : NULL, tokens, view);
+    g_autoptr(Evidence) evidence = evidence_new(tokens);
+    if (!get_from_memory(snapshot, tokens, evidence))
+        return false;
+    *view = finish(snapshot, tokens, g_steal_pointer(&evidence));
+    return true;
 }
 
 /* How many pages in a row, from that of token `first` on, are both needed and missing. */
@@ -118,36 +122,34 @@ static size_t missing_run(const Snapshot *snapshot, const Tokens *tokens, size_t
     return count;
 }
 
-static bool keep(Snapshot *snapshot, size_t number, Page *page, size_t max_bytes)
+static void load(Snapshot *snapshot, Db *db, size_t first, size_t count)
 {
-    Page *missing = NULL;
-    if (snapshot_bytes(snapshot) >= max_bytes ||
-        !atomic_compare_exchange_strong(&snapshot->set->pages[number], &missing, page))
-        return false;
-    snapshot->set->bytes += page_footprint(page) + ALLOCATION_OVERHEAD;
-    return true;
+    Page *pages[RUN_MAX];
+    pages_read(db, &snapshot->row, first, count, pages);
+    for (size_t i = 0; i < count; i++) {
+        Page *missing = NULL;
+        if (!db_has_failed(db) &&
+            atomic_compare_exchange_strong(&snapshot->set->pages[first + i], &missing, pages[i]))
+            snapshot->set->bytes += page_footprint(pages[i]) + ALLOCATION_OVERHEAD;
+        else
+            g_free(pages[i]);
+    }
 }
 
 void snapshot_fetch_view(Snapshot *snapshot, Db *db, size_t max_bytes, const Tokens *tokens,
                          View *view)
 {
-    PageSet *set = snapshot->set;
-    g_autofree PageSlot *needed = set ? g_new0(PageSlot, set->count) : NULL;
-    g_autoptr(GPtrArray) unkept = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; set && i < tokens->count; i++) {
-        size_t first = page_number(tokens->hashes[i], snapshot->row.page_bits);
-        if (!needed[first])
-            atomic_init(&needed[first], set->pages[first]);
-        if (needed[first])
-            continue;
-        Page *pages[RUN_MAX];
-        size_t count = missing_run(snapshot, tokens, i);
-        pages_read(db, &snapshot->row, first, count, pages);
-        for (size_t k = 0; k < count; k++) {
-            atomic_init(&needed[first + k], pages[k]);
-            if (db_has_failed(db) || !keep(snapshot, first + k, pages[k], max_bytes))
-                g_ptr_array_add(unkept, pages[k]);
-        }
+    Evidence *evidence = evidence_new(tokens);
+    for (size_t i = 0; snapshot->set && i < tokens->count && !db_has_failed(db);) {
+        size_t number = page_number(tokens->hashes[i], snapshot->row.page_bits);
+        if (snapshot->set->pages[number])
+            i++;
+        else if (snapshot_bytes(snapshot) < max_bytes)
+            load(snapshot, db, number, missing_run(snapshot, tokens, i));
+        else
+            i = pages_search(db, &snapshot->row, missing_run(snapshot, tokens, i), tokens, i,
+                             evidence->tallies);
     }
-    view_from(snapshot, needed, tokens, view);
+    get_from_memory(snapshot, tokens, evidence);
+    *view = finish(snapshot, tokens, evidence);
 }

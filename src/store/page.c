@@ -54,25 +54,37 @@ Page *page_new_indexed(const void *counts, size_t size, unsigned bits)
     return page;
 }
 
-static int compare_hash(const void *hash, const void *count)
+static uint32_t hash_at(const char *counts, size_t place)
 {
-    uint32_t a = *(const uint32_t *)hash;
-    uint32_t b = ((const Count *)count)->hash;
-    return (a > b) - (a < b);
+    uint32_t hash;
+    memcpy(&hash, counts + place * sizeof(Count), sizeof hash);
+    return hash;
 }
 
-/* The count that has `hash`, if any does, or else one that has not or that is padding. */
-static inline const Count *find_from(const Page *page, const Count *window, uint32_t hash)
+/* Bisection without a branch, which bsearch would get wrong every other time. */
+void page_search(const void *counts, size_t size, uint32_t hash, Tally *tally)
+{
+    size_t at = 0;
+    for (size_t left = size; left > 1; left -= left / 2)
+        at += hash_at(counts, at + left / 2) <= hash ? left / 2 : 0;
+    if (size > 0 && hash_at(counts, at) == hash)
+        memcpy(tally, (const char *)counts + at * sizeof(Count) + offsetof(Count, tally),
+               sizeof *tally);
+}
+
+static inline void get_from(const Page *page, const Count *window, uint32_t hash, Tally *tally)
 {
     if (G_UNLIKELY(window[WINDOW - 1].hash < hash)) {
-        const Count *found = bsearch(&hash, page->counts, page->size, sizeof(Count), compare_hash);
-        return found ? found : window;
+        page_search(page->counts, page->size, hash, tally);
+        return;
     }
     size_t below = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < WINDOW - 1; i++)
         below += window[i].hash < hash;
-    return &window[below];
+    bool is_padding = &window[below] >= &page->counts[page->size];
+    const Tally *either[] = {tally, &window[below].tally};
+    *tally = *either[(window[below].hash == hash) & !is_padding];
 }
 
 /* A look-up is a chain of cache misses, and whether it finds anything cannot be predicted. Taking
@@ -83,31 +95,32 @@ static bool get_block(const PageSlot *slots, unsigned bits, const uint32_t *hash
     const Page *pages[BLOCK];
     const uint32_t *entries[BLOCK];
     const Count *windows[BLOCK];
+    size_t places[BLOCK];
+    size_t found = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!(pages[i] = slots[page_number(hashes[i], bits)]))
-            return false;
-        __builtin_prefetch(entries[i] = index_entry(pages[i], hashes[i]));
+        const Page *page = slots[page_number(hashes[i], bits)];
+        if (!page)
+            continue;
+        __builtin_prefetch(entries[found] = index_entry(page, hashes[i]));
+        pages[found] = page;
+        places[found++] = i;
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < found; i++) {
         __builtin_prefetch(windows[i] = &pages[i]->counts[*entries[i]]);
         __builtin_prefetch(&windows[i][WINDOW - 1]);
     }
-    for (size_t i = 0; i < count; i++) {
-        const Count *nearest = find_from(pages[i], windows[i], hashes[i]);
-        bool is_padding = nearest >= &pages[i]->counts[pages[i]->size];
-        const Tally *either[] = {&tallies[i], &nearest->tally};
-        tallies[i] = *either[(nearest->hash == hashes[i]) & !is_padding];
-    }
-    return true;
+    for (size_t i = 0; i < found; i++)
+        get_from(pages[i], windows[i], hashes[places[i]], &tallies[places[i]]);
+    return found == count;
 }
 
 bool page_get(const PageSlot *pages, unsigned bits, const Tokens *tokens, Tally *tallies)
 {
+    bool is_complete = true;
     for (size_t first = 0; first < tokens->count; first += BLOCK)
-        if (!get_block(pages, bits, tokens->hashes + first, MIN(BLOCK, tokens->count - first),
-                       tallies + first))
-            return false;
-    return true;
+        is_complete &= get_block(pages, bits, tokens->hashes + first,
+                                 MIN(BLOCK, tokens->count - first), tallies + first);
+    return is_complete;
 }
 
 Page *page_merge(const Page *older, const Page *newer, bool keep_zeros)

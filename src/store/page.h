@@ -39,9 +39,12 @@ static inline size_t page_number(uint32_t hash, unsigned bits)
 /* Where a page is put once it has been read; NULL until then. */
 typedef _Atomic(Page *) PageSlot;
 
-/* Overwrites the tally of each token that the 1 << bits indexed pages hold. Returns false, with
- * only some overwritten, if a page that it needs has not been read. */
+/* Overwrites the tally of each token that the 1 << bits indexed pages hold. Returns false if it had
+ * to pass over a page that has not been read. */
 bool page_get(const PageSlot *pages, unsigned bits, const Tokens *tokens, Tally *tallies);
+
+/* The same for one hash, in `size` counts that have no index and need not be aligned. */
+void page_search(const void *counts, size_t size, uint32_t hash, Tally *tally);
 
 /* All of `older` and `newer`; where both have a hash, `newer` wins. */
 Page *page_merge(const Page *older, const Page *newer, bool keep_zeros);

@@ -63,6 +63,22 @@ void pages_read(Db *db, const ModelRow *row, size_t first, size_t count, Page **
     read_slots(db, row, first + 1, count, pages);
 }
 
+size_t pages_search(Db *db, const ModelRow *row, size_t count, const Tokens *tokens, size_t token,
+                    Tally *tallies)
+{
+    size_t first = page_number(tokens->hashes[token], row->page_bits);
+    sqlite3_stmt *query = query_slots(db, row, first + 1, count);
+    for (size_t number = first; number < first + count; number++) {
+        size_t size;
+        const void *counts = next_slot(db, query, row, number + 1, &size);
+        for (;
+             token < tokens->count && page_number(tokens->hashes[token], row->page_bits) == number;
+             token++)
+            page_search(counts, size, tokens->hashes[token], &tallies[token]);
+    }
+    return token;
+}
+
 static Page *read_folded(Db *db, const ModelRow *row, const Page *recent)
 {
     size_t pages = (size_t)1 << row->page_bits;

@@ -15,6 +15,11 @@ Page *pages_read_recent(Db *db, const ModelRow *row);
  */
 void pages_read(Db *db, const ModelRow *row, size_t first, size_t count, Page **pages);
 
+/* Overwrites the tallies of the tokens from `token` on that lie in its page or the `count` - 1
+ * after it. It copies no page, and so costs far less than reading them. Returns the next token. */
+size_t pages_search(Db *db, const ModelRow *row, size_t count, const Tokens *tokens, size_t token,
+                    Tally *tallies);
+
 /* Every count that is not zero, recent ones included. */
 Page *pages_read_all(Db *db, const ModelRow *row);
 
