@@ -7,12 +7,22 @@
 #include "daemon/relay.h"
 #include "daemon/sockets.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
+
+/* Left to itself, the C library keeps eight heaps for each core and up to 64 MB free in each. */
+static void bound_free_memory(void)
+{
+    enum { HEAP_SLACK = 8 * 1024 * 1024 };
+    mallopt(M_ARENA_MAX, (int)MAX(2, g_get_num_processors()));
+    mallopt(M_MMAP_THRESHOLD, HEAP_SLACK);
+    mallopt(M_TRIM_THRESHOLD, HEAP_SLACK);
+}
 
 /* Blocks the signals that `supervise` takes, here and in every thread to come. */
 static sigset_t prepare_process(void)
@@ -60,6 +70,7 @@ static void supervise(Filter *filter, const sigset_t *signals)
 static bool serve(const char *config_path, Policy *policy, const Account *account, GError **error)
 {
     const Settings *settings = policy_settings(policy);
+    bound_free_memory();
     sigset_t signals = prepare_process();
     account_make_folder(account, settings->database);
     Sockets sockets;

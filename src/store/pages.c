@@ -10,7 +10,7 @@ enum {
     PAGE_COUNTS = 256,
     /* A report rewrites the recent counts, and a fold rewrites all N. The sum of both costs is
      * least when the recent ones are folded at about this many times the square root of N. */
-    FOLD_FACTOR = 32,
+    FOLD_FACTOR = 48,
 };
 
 /* A row's id is its model's, then a slot: 0 for the recent counts, and the pages from 1 on. */
