@@ -134,7 +134,7 @@ def compare_milter_rates(corpus: Corpus, conninfo: str) -> None:
             time.sleep(0.1)
         for host in [*rates] * RATE_RUNS:
             rates[host].append(host.load(corpus.rest_folder, passes=3)["rate"])
-        off, on = map(statistics.median, rates.values())
+        off, on = statistics.median(rates[alone]), statistics.median(rates[member])
     print(f"the milter: {on:.0f} messages a second in a cluster, {off:.0f} alone ({on / off:.2f})")
 
 

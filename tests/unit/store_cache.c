@@ -88,6 +88,23 @@ static void test_keeps_what_was_used_last(Rig *rig, const void *unused G_GNUC_UN
     g_assert_false(is_cached(rig, "b"));
 }
 
+static void test_full_cache_waits_for_a_model_to_be_busy(Rig *rig, const void *unused G_GNUC_UNUSED)
+{
+    report(rig, "a", 0);
+    report(rig, "b", 0);
+    report(rig, "stranger", 0);
+    look(rig, "a");
+    look(rig, "b");
+    cache_set_size(rig->cache, cache_usage(rig->cache).bytes);
+    g_assert_cmpint(look(rig, "stranger"), ==, 1);
+    g_assert_true(is_cached(rig, "a"));
+    g_assert_true(is_cached(rig, "b"));
+    for (int i = 0; i < 100; i++)
+        g_assert_cmpint(look(rig, "stranger"), ==, 1);
+    g_assert_true(is_cached(rig, "stranger"));
+    g_assert_false(is_cached(rig, "a"));
+}
+
 static void test_serves_a_model_larger_than_itself(Rig *rig, const void *unused G_GNUC_UNUSED)
 {
     report(rig, "a", 0);
@@ -182,6 +199,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     add("/cache/keeps-what-was-used-last", test_keeps_what_was_used_last);
+    add("/cache/waits-for-a-model-to-be-busy", test_full_cache_waits_for_a_model_to_be_busy);
     add("/cache/serves-a-model-larger-than-itself", test_serves_a_model_larger_than_itself);
     add("/cache/made-up-addresses-push-out-no-model", test_made_up_addresses_push_out_no_model);
     add("/cache/concurrent-readers-see-what-is-acknowledged",

@@ -2,6 +2,7 @@
 #include "text_support.h"
 
 #include "text/kept.h"
+#include "text/token_set.h"
 
 #include <pthread.h>
 
@@ -189,6 +190,33 @@ static void test_many_tokens(void)
     g_assert_nonnull(valid);
 }
 
+/* Two tokens whose hashes share their top bits, in turn: too much for the quick sort. */
+static void test_crowded_hashes(void)
+{
+    enum { KEYS = 4000, LOW_BITS = 14, REPEATS = 250 };
+    g_autoptr(TokenSet) set = token_set_new(NULL);
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
+    guint pair[2] = {0};
+    for (guint key = 1; key <= KEYS; key++) {
+        void *top = GUINT_TO_POINTER(token_set_add_key(set, NO_PREFIX, key) >> LOW_BITS);
+        if (g_hash_table_contains(keys, top)) {
+            pair[0] = GPOINTER_TO_UINT(g_hash_table_lookup(keys, top));
+            pair[1] = key;
+        }
+        g_hash_table_insert(keys, top, GUINT_TO_POINTER(key));
+    }
+    g_assert_cmpuint(pair[0], >, 0);
+    for (int i = 0; i < 2 * REPEATS; i++)
+        token_set_add_key(set, NO_PREFIX, pair[i % 2]);
+    g_autoptr(Tokens) tokens = token_set_finish(set);
+    size_t repeated = 0;
+    for (size_t i = 0; i < tokens->count; i++) {
+        g_assert_true(i == 0 || tokens->hashes[i - 1] < tokens->hashes[i]);
+        repeated += tokens->occurrences[i] == REPEATS + 1;
+    }
+    g_assert_cmpuint(repeated, ==, 2);
+}
+
 int main(int argc, char **argv)
 {
     text_test_init(&argc, &argv);
@@ -203,5 +231,6 @@ int main(int argc, char **argv)
     g_test_add_func("/limits/large-page", test_large_page_is_read_whole);
     g_test_add_func("/limits/many-rules", test_many_rules);
     g_test_add_func("/limits/many-tokens", test_many_tokens);
+    g_test_add_func("/limits/crowded-hashes", test_crowded_hashes);
     return g_test_run();
 }
