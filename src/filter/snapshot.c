@@ -87,8 +87,9 @@ size_t snapshot_bytes(const Snapshot *snapshot)
 
 static View finish(const Snapshot *snapshot, const Tokens *tokens, Evidence *evidence)
 {
+    PageSlot recent = snapshot->recent;
     if (snapshot->recent && snapshot->recent->size > 0)
-        page_get(&(PageSlot){snapshot->recent}, 0, tokens, evidence->tallies);
+        page_get(&recent, 0, tokens, evidence->tallies);
     evidence->totals = snapshot->row.totals;
     return (View){(Method)snapshot->row.method, evidence};
 }
