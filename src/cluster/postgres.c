@@ -9,6 +9,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+enum { FAREWELL_MS = 500 }; /* for an attempt to connect, when it is time to stop */
+
 struct Postgres {
     PGconn *connection;
     int stop;
@@ -79,7 +81,11 @@ static PGconn *dial(const char *conninfo, int stop, GError **error)
     if (!thread) {
         g_atomic_rc_box_release(attempt);
     } else if (await((struct pollfd){done, POLLIN, 0}, -1, stop, -1, error) < 0) {
-        g_thread_unref(thread);
+        /* At exit OpenSSL frees what a busy attempt is using. One that takes longer is blocked. */
+        if (poll(&(struct pollfd){done, POLLIN, 0}, 1, FAREWELL_MS) > 0)
+            g_thread_join(thread);
+        else
+            g_thread_unref(thread);
     } else {
         g_thread_join(thread);
         connection = attempt->connection;
