@@ -315,6 +315,7 @@ static void *serve(void *unused)
 void milter_start(Filter *filter)
 {
     server.filter = filter;
+    g_rw_lock_init(&server.filter_in_use);
     g_thread_unref(g_thread_new("milter", serve, NULL));
     while (!server.has_started && !server.has_failed)
         g_usleep(G_TIME_SPAN_MILLISECOND);
