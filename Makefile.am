@@ -1,4 +1,4 @@
-# One non-recursive build. Each folder lists its own files in local.mk.
+# One non-recursive build. Each folder lists its own files in a .mk file.
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(GLIB_CFLAGS) $(JANSSON_CFLAGS)
 AM_CFLAGS = -std=c17 -pthread $(WARNINGS)
@@ -13,16 +13,23 @@ noinst_LIBRARIES =
 CLEANFILES =
 EXTRA_DIST = LICENSE .ci/run .clang-format .gitignore quickstart
 
-include src/base/local.mk
-include src/text/local.mk
-include src/bayes/local.mk
-include src/store/local.mk
-include src/config/local.mk
-include src/filter/local.mk
-include src/cluster/local.mk
-include src/daemon/local.mk
-include src/cli/local.mk
-include src/eval/local.mk
+include src/base/base.mk
+include src/mime/mime.mk
+include src/html/html.mk
+include src/tokens/tokens.mk
+include src/bayes/bayes.mk
+include src/store/store.mk
+include src/config/config.mk
+include src/users/users.mk
+include src/model/model.mk
+include src/filter/filter.mk
+include src/cluster/cluster.mk
+include src/daemon/daemon.mk
+include src/daemon/control/control.mk
+include src/daemon/milter/milter.mk
+include src/cli/cli.mk
+include src/cli/doctor/doctor.mk
+include src/eval/eval.mk
 include conf/local.mk
 include systemd/local.mk
 include man/local.mk

@@ -27,7 +27,7 @@ def test_the_pages_examples_are_true(daemon):
 
 
 def test_the_page_has_every_command():
-    table = (SOURCE / "src/daemon/commands.c").read_text()
+    table = (SOURCE / "src/daemon/control/handlers.c").read_text()
     heads = " ".join(re.findall(r"^\|(.*?)\|", PAGE.partition("## Commands")[2], re.MULTILINE))
     assert set(re.findall(r"`(\w+)`", heads)) == set(re.findall(r'\{"(\w+)", serve', table))
 

@@ -8,7 +8,7 @@ enum {
     PROTOCOL_REQUEST_MAX = 4096,              /* bytes in a request's line */
     PROTOCOL_REPLY_MAX = 16 * 1024 * 1024,    /* bytes in a reply's line */
     PROTOCOL_MESSAGE_MAX = 256 * 1024 * 1024, /* bytes after a request's line */
-    PROTOCOL_RECORD_MAX = 512 * 1024,         /* bytes in one line of an export */
+    PROTOCOL_EXPORT_LINE_MAX = 512 * 1024,    /* bytes in one line of an export */
     PROTOCOL_TIMEOUT_SECONDS = 30,            /* for a request to arrive, or a reply to be taken */
 };
 

@@ -1,8 +1,8 @@
 #include "bayes/score.h"
 
 #include "bayes/margin.h"
+#include "bayes/report_weight.h"
 #include "bayes/textbook.h"
-#include "bayes/weighing.h"
 
 #include <math.h>
 
@@ -73,5 +73,5 @@ uint32_t score_weigh(Method method, const Tokens *tokens, Label label, const Evi
                      const Evidence *site)
 {
     Question question = {tokens, own, site};
-    return method == METHOD_MARGIN ? weighing_find(&question, label, 0, true).weight : 1;
+    return method == METHOD_MARGIN ? report_weight_find(&question, label, 0, true).weight : 1;
 }

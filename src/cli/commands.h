@@ -21,14 +21,14 @@ typedef struct Invocation {
 /* Returns the exit code, or sets `error`, whose code is then the exit code. */
 typedef int Run(const Invocation *invocation, GError **error);
 
-Run run_report, run_check;                        /* report.c */
+Run run_report, run_check;                        /* spam_ham_check.c */
 Run run_explain;                                  /* explain.c */
-Run run_filter;                                   /* filter.c */
+Run run_filter;                                   /* tag_message.c */
 Run run_stats, run_users, run_resolve;            /* status.c */
 Run run_reload, run_refit, run_verify, run_reset; /* admin.c */
 Run run_backup;                                   /* backup.c */
-Run run_export, run_import;                       /* transfer.c */
-Run run_doctor;                                   /* doctor.c */
+Run run_export, run_import;                       /* export_import.c */
+Run run_doctor;                                   /* doctor/doctor.c */
 Run run_eval;                                     /* eval.c */
 
 /* A slip in a delivery recipe must not cost mail. Unless someone is typing at a terminal, this

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "base/mailbox.h"
+#include "base/mail_files.h"
 #include "cli/client.h"
 #include "cli/output.h"
 
@@ -96,7 +96,7 @@ int run_explain(const Invocation *invocation, GError **error)
 {
     const char *path = invocation->arguments[0] ? invocation->arguments[0] : "-";
     Input input = {.error = error};
-    mailbox_walk(path, &(MailboxVisitor){keep_message, keep_problem, &input});
+    mail_files_walk(path, &(MailFileVisitor){keep_message, keep_problem, &input});
     g_autoptr(GBytes) message = input.message;
     if (!*error && !message)
         fail(error, EX_NOINPUT, "%s holds no message", path);

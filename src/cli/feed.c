@@ -1,7 +1,7 @@
 #include "cli/feed.h"
 
 #include "base/error.h"
-#include "base/mailbox.h"
+#include "base/mail_files.h"
 #include "base/protocol.h"
 #include "cli/output.h"
 
@@ -117,13 +117,13 @@ static bool visit(void *feed, const char *name, const char *bytes, size_t size)
 void feed_send_paths(Feed *feed)
 {
     char **paths = feed->invocation->arguments;
-    MailboxVisitor visitor = {visit, skip, feed};
+    MailFileVisitor visitor = {visit, skip, feed};
     if (!*paths) {
         if (isatty(STDIN_FILENO))
             complain("reading a message from the terminal; end it with Ctrl-D");
-        mailbox_walk("-", &visitor);
+        mail_files_walk("-", &visitor);
     }
-    while (*paths && mailbox_walk(*paths, &visitor))
+    while (*paths && mail_files_walk(*paths, &visitor))
         paths++;
     if (!feed->channel && !feed->error && feed->exit_code == EX_OK)
         complain("found no messages");

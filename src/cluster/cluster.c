@@ -1,6 +1,6 @@
 #include "cluster/cluster.h"
 
-#include "cluster/sync.h"
+#include "cluster/exchange.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -60,18 +60,18 @@ static void note_fault(Cluster *cluster, const GError *error)
 /* Returns only with an error. */
 static void follow(Cluster *cluster, GError **error)
 {
-    if (!sync_enrol(cluster->filter, error))
+    if (!exchange_enrol(cluster->filter, error))
         return;
     g_autoptr(Postgres) postgres = postgres_connect(cluster->conninfo, cluster->stop, error);
     if (!postgres || !shared_establish(postgres, error))
         return;
     cluster->status.is_connected = true;
-    g_autoptr(Sync) sync = sync_new(cluster->filter, postgres);
+    g_autoptr(Exchange) exchange = exchange_new(cluster->filter, postgres);
     for (int64_t next_prune = 0;;) {
         eventfd_t rings;
         eventfd_read(cluster->bell, &rings);
         show_status(cluster, false);
-        if (!sync_round(sync, &cluster->status, error))
+        if (!exchange_round(exchange, &cluster->status, error))
             return;
         if (g_get_monotonic_time() >= next_prune) {
             if (!shared_prune(postgres, error))
@@ -115,7 +115,7 @@ Cluster *cluster_start(Filter *filter, const char *conninfo)
 {
     Cluster *cluster = g_new(Cluster, 1);
     *cluster = (Cluster){filter, g_strdup(conninfo), .stop = new_eventfd(), .bell = new_eventfd()};
-    sync_enrol(filter, NULL); /* the thread tries again, and logs the cause */
+    exchange_enrol(filter, NULL); /* the thread tries again, and logs the cause */
     show_status(cluster, false);
     writer_set_bell(filter->writer, cluster->bell);
     cluster->thread = g_thread_new("cluster", follow_until_stopped, cluster);

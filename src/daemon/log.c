@@ -1,15 +1,13 @@
 #include "daemon/log.h"
 
-#include "base/hold.h"
 #include "base/printable.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-enum { RATION_BURST = 100, RATION_INTERVAL = 10 * G_TIME_SPAN_SECOND };
 
 static void write_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
                        void *is_journal)
@@ -34,28 +32,4 @@ static void write_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, c
 void log_start(void)
 {
     g_log_set_default_handler(write_line, GINT_TO_POINTER(g_log_writer_is_journald(STDERR_FILENO)));
-}
-
-static bool take_ration(void)
-{
-    static GMutex mutex;
-    static int64_t spent_until;
-    HOLD(&mutex);
-    int64_t now = g_get_monotonic_time();
-    if (spent_until > now + (int64_t)RATION_BURST * RATION_INTERVAL)
-        return false;
-    spent_until = MAX(spent_until, now) + RATION_INTERVAL;
-    return true;
-}
-
-void log_for_peer(const Peer *peer, const Policy *policy, GLogLevelFlags level, const char *format,
-                  ...)
-{
-    if (!peer_is_trusted(peer, policy) && !take_ration())
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_log(NULL, level, "uid %u: %s", peer->uid, text);
 }

@@ -1,10 +1,10 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "cluster/cluster.h"
-#include "daemon/control.h"
+#include "daemon/control/control.h"
 #include "daemon/log.h"
-#include "daemon/milter.h"
-#include "daemon/relay.h"
+#include "daemon/milter/milter.h"
+#include "daemon/milter/relay.h"
 #include "daemon/sockets.h"
 
 #include <malloc.h>
@@ -94,7 +94,7 @@ static bool serve(const char *config_path, Policy *policy, const Account *accoun
 
     g_clear_pointer(&relay, relay_stop);
     sockets_withdraw(&sockets);
-    refitter_interrupt(filter->refitter);
+    refit_scheduler_interrupt(filter->scheduler);
     bool has_served = milter_stop();
     control_stop(control);
     g_clear_pointer(&cluster, cluster_stop);

@@ -1,7 +1,7 @@
 #include "daemon/sockets.h"
 
 #include "daemon/listener.h"
-#include "daemon/milter.h"
+#include "daemon/milter/milter.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

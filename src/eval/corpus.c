@@ -1,11 +1,11 @@
 #include "eval/corpus.h"
 
 #include "base/error.h"
-#include "base/mailbox.h"
+#include "base/mail_files.h"
 #include "base/printable.h"
 #include "base/textfile.h"
-#include "text/identity.h"
-#include "text/tokenizer.h"
+#include "mime/identity.h"
+#include "tokens/tokenizer.h"
 
 #include <math.h>
 #include <string.h>
@@ -169,7 +169,7 @@ Corpus *corpus_read_mailboxes(char **const paths[LABEL_COUNT], GError **error)
         for (char **path = paths[label]; *path; path++) {
             guint before = corpus->len;
             Walk walk = {corpus, label, EX_DATAERR};
-            mailbox_walk(*path, &(MailboxVisitor){take_message, warn, &walk});
+            mail_files_walk(*path, &(MailFileVisitor){take_message, warn, &walk});
             if (corpus->len == before) {
                 fail(error, walk.problem, "found no messages in %s", *path);
                 return NULL;

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "eval/summary.h"
-#include "text/tokenizer.h"
+#include "tokens/tokenizer.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -11,7 +11,7 @@
 /* In the order of `Method` and `Form`. */
 static const char *const methods[] = {"margin", "multinomial", "boolean",
                                       "tfidf",  "gaussian",    NULL};
-/* In the order of `Feedback`. */
+/* In the order of `Reporting`. */
 static const char *const feedbacks[] = {"all", "errors", "spam", NULL};
 
 typedef struct Options {
@@ -96,7 +96,7 @@ static bool check_options(Options *options, GError **error)
     if (options->wants_scores && options->wants_json)
         return fail(error, EX_USAGE, "give --scores or --json, not both");
     options->may_be_baseline = options->method != METHOD_MARGIN && indexes == 2 && !options->site &&
-                               options->feedback == FEEDBACK_ALL;
+                               options->feedback == REPORTING_ALL;
     if (options->method >= FORM_TFIDF && !options->may_be_baseline)
         return fail(error, EX_USAGE, "%s needs a test index, and takes no --site or --feedback",
                     methods[options->method]);
@@ -104,24 +104,25 @@ static bool check_options(Options *options, GError **error)
 }
 
 /* Mail without a verdict is delivered, as unsure mail is. */
-static void print_scores(const GArray *outcomes, const Labels *labels)
+static void print_scores(const GArray *predictions, const Labels *labels)
 {
-    for (guint i = 0; i < outcomes->len; i++) {
-        const Outcome *outcome = &g_array_index(outcomes, Outcome, i);
-        Verdict verdict = outcome->verdict == VERDICT_UNTRAINED ? VERDICT_UNSURE : outcome->verdict;
-        const char *gold = labels->pdata[outcome->sample->label];
-        const char *choice = labels->pdata[outcome->choice];
+    for (guint i = 0; i < predictions->len; i++) {
+        const Prediction *prediction = &g_array_index(predictions, Prediction, i);
+        Verdict verdict =
+            prediction->verdict == VERDICT_UNTRAINED ? VERDICT_UNSURE : prediction->verdict;
+        const char *gold = labels->pdata[prediction->sample->label];
+        const char *choice = labels->pdata[prediction->choice];
         printf("%s %s %.17g\n", gold, labels->len == LABEL_COUNT ? verdict_names[verdict] : choice,
-               outcome->log_odds);
+               prediction->log_odds);
     }
 }
 
-static bool print_results(const Options *options, const GArray *outcomes, const Labels *labels,
+static bool print_results(const Options *options, const GArray *predictions, const Labels *labels,
                           GError **error)
 {
-    g_autofree Summary *summary = summary_new(outcomes, labels);
+    g_autofree Summary *summary = summary_new(predictions, labels);
     if (options->wants_scores)
-        print_scores(outcomes, labels);
+        print_scores(predictions, labels);
     else if (options->wants_json)
         summary_print_json(summary, methods[options->method]);
     else
@@ -152,9 +153,10 @@ static bool evaluate(const Options *options, GError **error)
         return false;
     Trial trial = {site, training, test, options->feedback};
     bool is_baseline = options->method >= FORM_TFIDF || labels->len > LABEL_COUNT;
-    g_autoptr(GArray) outcomes = is_baseline ? trial_run_baseline(&trial, options->method, labels)
-                                             : trial_run(&trial, options->method);
-    return print_results(options, outcomes, labels, error);
+    g_autoptr(GArray) predictions = is_baseline
+                                        ? trial_run_baseline(&trial, options->method, labels)
+                                        : trial_run(&trial, options->method);
+    return print_results(options, predictions, labels, error);
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)

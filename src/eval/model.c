@@ -1,7 +1,7 @@
 #include "eval/model.h"
 
 #include "bayes/count_table.h"
-#include "bayes/refit.h"
+#include "bayes/ledger_weights.h"
 #include "bayes/score.h"
 
 #include <string.h>
@@ -68,7 +68,7 @@ static void count(Model *model, const Row *row, int sign)
                                                 row->report.weight);
     count_table_put(model->counts, tokens, own->tallies);
     model->totals = own->totals;
-    refit_note_drift(&model->drift, row->report.label, sign * (int64_t)row->report.weight);
+    drift_note(&model->drift, row->report.label, sign * (int64_t)row->report.weight);
 }
 
 void model_report(Model *model, const Sample *sample)
@@ -109,14 +109,14 @@ static bool load(void *context, const Report *report, const Tokens **tokens, con
 
 void model_refit_if_due(Model *model)
 {
-    if (!refit_is_due(model->method, &model->totals, &model->drift))
+    if (!drift_calls_for_refit(model->method, &model->totals, &model->drift))
         return;
     g_autofree Report *reports = g_new(Report, (size_t)g_tree_nnodes(model->ledger));
     size_t size = 0;
     for (GTreeNode *node = g_tree_node_first(model->ledger); node; node = g_tree_node_next(node))
         reports[size++] = ((const Row *)g_tree_node_value(node))->report;
     Loan loan = {model, NULL};
-    Fitted fitted = refit_weights(model->method, reports, size, load, &loan);
+    Fitted fitted = ledger_weights_find(model->method, reports, size, load, &loan);
     g_free(loan.site);
 
     count_table_free(model->counts);

@@ -24,20 +24,20 @@ bool summary_has_label(const Summary *summary, unsigned label)
            summary->labels[label].messages + summary->labels[label].chosen > 0;
 }
 
-static void count(Summary *summary, const Outcome *outcome)
+static void count(Summary *summary, const Prediction *prediction)
 {
-    unsigned label = outcome->sample->label;
+    unsigned label = prediction->sample->label;
     LabelFigures *figures = &summary->labels[label];
     summary->messages++;
-    summary->labels[outcome->choice].chosen++;
+    summary->labels[prediction->choice].chosen++;
     figures->messages++;
-    figures->choices[outcome->choice]++;
-    figures->verdicts[outcome->verdict]++;
+    figures->choices[prediction->choice]++;
+    figures->verdicts[prediction->verdict]++;
     unsigned bin = LENGTH_BINS - 1;
-    while (outcome->sample->size < summary_length_of_bin(bin))
+    while (prediction->sample->size < summary_length_of_bin(bin))
         bin--;
     figures->lengths[bin]++;
-    double score = score_probability(outcome->log_odds);
+    double score = score_probability(prediction->log_odds);
     figures->scores[MIN((unsigned)(score * SCORE_BINS), SCORE_BINS - 1)]++;
     for (size_t i = 0; summary->is_binary && i < CUTOFFS; i++)
         summary->cutoffs[i].errors[label] += (score >= thresholds[i]) != (label == LABEL_SPAM);
@@ -69,21 +69,21 @@ static void rate_labels(Summary *summary)
 
 static int by_log_odds(const void *left, const void *right)
 {
-    double a = ((const Outcome *)left)->log_odds;
-    double b = ((const Outcome *)right)->log_odds;
+    double a = ((const Prediction *)left)->log_odds;
+    double b = ((const Prediction *)right)->log_odds;
     return (a > b) - (a < b);
 }
 
 /* The share of pairs in which the ham outranks the spam. A tie counts half. */
-static double roc_area_above(GArray *outcomes)
+static double roc_area_above(GArray *predictions)
 {
-    g_array_sort(outcomes, by_log_odds);
-    const Outcome *sorted = (const void *)outcomes->data;
+    g_array_sort(predictions, by_log_odds);
+    const Prediction *sorted = (const void *)predictions->data;
     double below[LABEL_COUNT] = {0};
     double inversions = 0;
-    for (guint start = 0, end = 0; start < outcomes->len; start = end) {
+    for (guint start = 0, end = 0; start < predictions->len; start = end) {
         double tied[LABEL_COUNT] = {0};
-        for (; end < outcomes->len && by_log_odds(&sorted[start], &sorted[end]) == 0; end++)
+        for (; end < predictions->len && by_log_odds(&sorted[start], &sorted[end]) == 0; end++)
             tied[sorted[end].sample->label]++;
         inversions += tied[LABEL_HAM] * (below[LABEL_SPAM] + tied[LABEL_SPAM] / 2);
         below[LABEL_HAM] += tied[LABEL_HAM];
@@ -111,25 +111,26 @@ static void rate_cutoffs(Summary *summary)
     }
 }
 
-Summary *summary_new(const GArray *outcomes, const Labels *labels)
+Summary *summary_new(const GArray *predictions, const Labels *labels)
 {
     Summary *summary = g_malloc0(sizeof(Summary) + labels->len * sizeof(LabelFigures));
     summary->label_count = labels->len;
     summary->is_binary = labels->len == LABEL_COUNT;
     for (guint label = 0; label < labels->len; label++)
         summary->labels[label].name = labels->pdata[label];
-    for (guint i = 0; i < outcomes->len; i++)
-        summary->is_trained |= g_array_index(outcomes, Outcome, i).verdict != VERDICT_UNTRAINED;
+    for (guint i = 0; i < predictions->len; i++)
+        summary->is_trained |=
+            g_array_index(predictions, Prediction, i).verdict != VERDICT_UNTRAINED;
 
-    g_autoptr(GArray) counted = g_array_new(false, false, sizeof(Outcome));
-    for (guint i = 0; i < outcomes->len; i++) {
-        const Outcome *outcome = &g_array_index(outcomes, Outcome, i);
-        if (summary->is_trained && outcome->verdict == VERDICT_UNTRAINED)
+    g_autoptr(GArray) counted = g_array_new(false, false, sizeof(Prediction));
+    for (guint i = 0; i < predictions->len; i++) {
+        const Prediction *prediction = &g_array_index(predictions, Prediction, i);
+        if (summary->is_trained && prediction->verdict == VERDICT_UNTRAINED)
             continue;
-        count(summary, outcome);
-        g_array_append_val(counted, *outcome);
+        count(summary, prediction);
+        g_array_append_val(counted, *prediction);
     }
-    summary->untrained = outcomes->len - counted->len;
+    summary->untrained = predictions->len - counted->len;
     rate_labels(summary);
     if (summary->is_binary) {
         summary->roc_area_above = roc_area_above(counted);

@@ -41,7 +41,7 @@ typedef struct Summary {
 } Summary;
 
 /* Borrows the names in `labels`. Free it with g_free. */
-Summary *summary_new(const GArray *outcomes, const Labels *labels);
+Summary *summary_new(const GArray *predictions, const Labels *labels);
 
 /* False for ham and spam in a corpus that has other labels instead. */
 bool summary_has_label(const Summary *summary, unsigned label);

@@ -8,29 +8,29 @@
 /* Stands in for infinite log-odds. */
 #define CERTAIN 1e9
 
-static Outcome outcome_of(const Sample *sample, double log_odds)
+static Prediction prediction_of(const Sample *sample, double log_odds)
 {
-    return (Outcome){sample, log_odds > 0 ? LABEL_SPAM : LABEL_HAM, log_odds,
-                     verdict_of(score_probability(log_odds), THRESHOLDS_DEFAULT)};
+    return (Prediction){sample, log_odds > 0 ? LABEL_SPAM : LABEL_HAM, log_odds,
+                        verdict_of(score_probability(log_odds), THRESHOLDS_DEFAULT)};
 }
 
-static Outcome judge(const Model *model, const Sample *sample)
+static Prediction judge(const Model *model, const Sample *sample)
 {
     if (sample->is_gtube)
-        return outcome_of(sample, CERTAIN);
+        return prediction_of(sample, CERTAIN);
     bool is_trained;
-    Outcome outcome = outcome_of(sample, model_log_odds(model, sample, &is_trained));
+    Prediction prediction = prediction_of(sample, model_log_odds(model, sample, &is_trained));
     if (!is_trained)
-        outcome.verdict = VERDICT_UNTRAINED;
-    return outcome;
+        prediction.verdict = VERDICT_UNTRAINED;
+    return prediction;
 }
 
-static bool is_reported(const Outcome *outcome, Feedback feedback)
+static bool is_reported(const Prediction *prediction, Reporting feedback)
 {
-    if (outcome->sample->label == LABEL_SPAM)
-        return feedback == FEEDBACK_ALL || outcome->verdict != VERDICT_SPAM;
-    return feedback == FEEDBACK_ALL ||
-           (feedback == FEEDBACK_ERRORS && outcome->verdict != VERDICT_HAM);
+    if (prediction->sample->label == LABEL_SPAM)
+        return feedback == REPORTING_ALL || prediction->verdict != VERDICT_SPAM;
+    return feedback == REPORTING_ALL ||
+           (feedback == REPORTING_ERRORS && prediction->verdict != VERDICT_HAM);
 }
 
 static void train_in_bulk(Model *model, const Corpus *corpus)
@@ -40,14 +40,14 @@ static void train_in_bulk(Model *model, const Corpus *corpus)
     model_refit_if_due(model);
 }
 
-static void train_in_turn(Model *model, const Trial *trial, GArray *outcomes)
+static void train_in_turn(Model *model, const Trial *trial, GArray *predictions)
 {
     for (guint i = 0; i < trial->training->len; i++) {
-        Outcome outcome = judge(model, trial->training->pdata[i]);
+        Prediction prediction = judge(model, trial->training->pdata[i]);
         if (!trial->test)
-            g_array_append_val(outcomes, outcome);
-        if (is_reported(&outcome, trial->feedback)) {
-            model_report(model, outcome.sample);
+            g_array_append_val(predictions, prediction);
+        if (is_reported(&prediction, trial->feedback)) {
+            model_report(model, prediction.sample);
             model_refit_if_due(model);
         }
     }
@@ -59,22 +59,22 @@ GArray *trial_run(const Trial *trial, Method method)
     if (site)
         train_in_bulk(site, trial->site);
     g_autoptr(Model) model = model_new(method, site);
-    GArray *outcomes = g_array_new(false, false, sizeof(Outcome));
-    if (trial->test && trial->feedback == FEEDBACK_ALL)
+    GArray *predictions = g_array_new(false, false, sizeof(Prediction));
+    if (trial->test && trial->feedback == REPORTING_ALL)
         train_in_bulk(model, trial->training);
     else
-        train_in_turn(model, trial, outcomes);
+        train_in_turn(model, trial, predictions);
     for (guint i = 0; trial->test && i < trial->test->len; i++) {
-        Outcome outcome = judge(model, trial->test->pdata[i]);
-        g_array_append_val(outcomes, outcome);
+        Prediction prediction = judge(model, trial->test->pdata[i]);
+        g_array_append_val(predictions, prediction);
     }
-    return outcomes;
+    return predictions;
 }
 
-static Outcome choose(const Sample *sample, const double *logs, unsigned label_count)
+static Prediction choose(const Sample *sample, const double *logs, unsigned label_count)
 {
     if (label_count == LABEL_COUNT)
-        return outcome_of(sample, CLAMP(logs[LABEL_SPAM] - logs[LABEL_HAM], -CERTAIN, CERTAIN));
+        return prediction_of(sample, CLAMP(logs[LABEL_SPAM] - logs[LABEL_HAM], -CERTAIN, CERTAIN));
     unsigned best = 0;
     for (unsigned label = 1; label < label_count; label++)
         best = logs[label] > logs[best] ? label : best;
@@ -84,19 +84,19 @@ static Outcome choose(const Sample *sample, const double *logs, unsigned label_c
     double others = 0;
     for (unsigned label = 0; label < label_count; label++)
         others += label == best ? 0 : exp(logs[label] - runner_up);
-    return (Outcome){sample, best, MIN(logs[best] - runner_up - log(others), CERTAIN),
-                     VERDICT_UNSURE};
+    return (Prediction){sample, best, MIN(logs[best] - runner_up - log(others), CERTAIN),
+                        VERDICT_UNSURE};
 }
 
 GArray *trial_run_baseline(const Trial *trial, Form form, const Labels *labels)
 {
     g_autoptr(Baseline) baseline = baseline_train(form, trial->training, labels->len);
     g_autofree double *logs = g_new(double, labels->len);
-    GArray *outcomes = g_array_new(false, false, sizeof(Outcome));
+    GArray *predictions = g_array_new(false, false, sizeof(Prediction));
     for (guint i = 0; i < trial->test->len; i++) {
         baseline_score(baseline, trial->test->pdata[i], logs);
-        Outcome outcome = choose(trial->test->pdata[i], logs, labels->len);
-        g_array_append_val(outcomes, outcome);
+        Prediction prediction = choose(trial->test->pdata[i], logs, labels->len);
+        g_array_append_val(predictions, prediction);
     }
-    return outcomes;
+    return predictions;
 }

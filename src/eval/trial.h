@@ -5,26 +5,26 @@
 #include "eval/baseline.h"
 
 /* Which messages get reported. */
-typedef enum Feedback {
-    FEEDBACK_ALL,
-    FEEDBACK_ERRORS, /* those whose verdict was not their label */
-    FEEDBACK_SPAM,   /* spam whose verdict was not spam */
-} Feedback;
+typedef enum Reporting {
+    REPORTING_ALL,
+    REPORTING_ERRORS, /* those whose verdict was not their label */
+    REPORTING_SPAM,   /* spam whose verdict was not spam */
+} Reporting;
 
 typedef struct Trial {
     const Corpus *site; /* trains a model that the one on trial builds on; may be NULL */
     const Corpus *training;
     const Corpus *test; /* if NULL, each training message is scored before it is learned */
-    Feedback feedback;
+    Reporting feedback;
 } Trial;
 
-typedef struct Outcome {
+typedef struct Prediction {
     const Sample *sample;
     unsigned choice; /* the most probable label */
     double log_odds; /* of spam; with other labels than spam and ham, of the choice */
     Verdict verdict; /* at the default thresholds */
-} Outcome;
+} Prediction;
 
-/* Each returns an Outcome for each message scored. */
+/* Each returns an Prediction for each message scored. */
 GArray *trial_run(const Trial *trial, Method method);
 GArray *trial_run_baseline(const Trial *trial, Form form, const Labels *labels);

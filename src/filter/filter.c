@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/hold.h"
-#include "text/tokenizer.h"
+#include "tokens/tokenizer.h"
 
 static void put_in_force(Filter *filter, Policy *policy)
 {
@@ -35,13 +35,13 @@ Filter *filter_start(const char *config_path, Policy *policy, GError **error)
     *filter = (Filter){store, cache, writer, .metrics = metrics_new(),
                        .config_path = g_canonicalize_filename(config_path, NULL)};
     put_in_force(filter, policy);
-    filter->refitter = refitter_start(store, cache, writer, (Method)settings->method);
+    filter->scheduler = refit_scheduler_start(store, cache, writer, (Method)settings->method);
     return filter;
 }
 
 void filter_stop(Filter *filter)
 {
-    refitter_stop(filter->refitter);
+    refit_scheduler_stop(filter->scheduler);
     writer_stop(filter->writer);
     cache_free(filter->cache);
     store_free(filter->store);
@@ -70,8 +70,8 @@ static bool reload(Filter *filter, GError **error)
                     fixed);
     put_in_force(filter, loaded);
     if (settings->method != policy_settings(running)->method) {
-        refitter_set_method(filter->refitter, (Method)settings->method);
-        refitter_schedule(filter->refitter, NULL);
+        refit_scheduler_set_method(filter->scheduler, (Method)settings->method);
+        refit_scheduler_schedule(filter->scheduler, NULL);
     }
     return true;
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "filter/metrics.h"
-#include "filter/policy.h"
-#include "filter/refitter.h"
+#include "model/refit_scheduler.h"
+#include "users/policy.h"
 
 typedef struct Filter {
     Store *store;
     Cache *cache;
     Writer *writer;
-    Refitter *refitter;
+    RefitScheduler *scheduler;
     Metrics *metrics;
 
     /* Private. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bayes/verdict.h"
-#include "filter/learning.h"
+#include "model/learning.h"
 
 typedef enum Fault { FAULT_SCAN, FAULT_CONTROL, FAULT_CONNECTION, FAULT_COUNT } Fault;
 extern const char *const fault_names[FAULT_COUNT];

@@ -3,7 +3,7 @@
 
 #include "base/header.h"
 #include "config/settings.h"
-#include "filter/view.h"
+#include "model/view.h"
 
 typedef struct Ruling {
     Verdict verdict;

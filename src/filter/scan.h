@@ -1,9 +1,9 @@
 /* Scores one message for any number of models. It writes nothing. One thread at a time. */
 #pragma once
 
-#include "filter/cache.h"
-#include "filter/policy.h"
 #include "filter/ruling.h"
+#include "model/cache.h"
+#include "users/policy.h"
 
 typedef struct Scan {
     Cache *cache;

@@ -1,6 +1,6 @@
 #include "store/model_row.h"
 
-#include "store/pages.h"
+#include "store/count_pages.h"
 #include "store/sql.h"
 
 enum { NAME_COLUMN = 1 };
@@ -73,7 +73,7 @@ void model_row_save(Db *db, const char *name, ModelRow *row)
 
 void model_row_delete(Db *db, const ModelRow *row)
 {
-    pages_delete(db, row);
+    count_pages_delete(db, row);
     sql_run(db, SQL_REPORTS_DELETE, SQL_INT(row->id));
     sql_run(db, SQL_MODEL_DELETE, SQL_INT(row->id));
 }

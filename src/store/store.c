@@ -256,7 +256,7 @@ bool store_end(Store *store, Db *db, GError **error)
     return code == SQLITE_OK;
 }
 
-int store_snapshot(Store *store, GError **error)
+int store_backup(Store *store, GError **error)
 {
     static GMutex one_at_a_time; /* so that one name serves, and a crash leaves one file at most */
     HOLD(&one_at_a_time);

@@ -25,7 +25,7 @@ bool store_end(Store *store, Db *db, GError **error);
 
 /* A descriptor, for the caller to close, of a consistent copy that has no name; or -1. The copy
  * takes room beside the database until then. Any thread. */
-int store_snapshot(Store *store, GError **error);
+int store_backup(Store *store, GError **error);
 
 /* The size of the database with its log, in bytes. Any thread. */
 int64_t store_size(const Store *store);

@@ -1,7 +1,7 @@
 /* Any text loads as an aliases and a virtual file, and each word in it resolves to distinct,
  * well-formed mailboxes. */
-#include "filter/policy.h"
 #include "scratch.h"
+#include "users/policy.h"
 
 enum { ADDRESSES_MAX = 12 };
 

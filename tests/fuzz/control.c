@@ -1,7 +1,7 @@
 /* Whatever a client sends, it gets lines of JSON and leaves the counts equal to the ledger; and an
  * ordinary login changes no model but its own. The first byte says who the client is. */
 #include "conversation.h"
-#include "daemon/access.h"
+#include "daemon/control/access.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* One connection to a real filter, whose database is empty before each. */
 #pragma once
 
-#include "daemon/session.h"
-#include "filter/audit.h"
+#include "daemon/control/session.h"
+#include "model/verify.h"
 #include "scratch.h"
 
 #include <sys/socket.h>
@@ -73,9 +73,10 @@ static inline void erase_models(Batch *batch, void *names)
 /* The counts must equal the ledger. Returns the names of the models that there were. */
 static inline GPtrArray *verify_and_erase(void)
 {
-    g_auto(Audit) audit = {0};
-    g_assert(audit_run(filter->store, NULL, &audit, NULL) && audit.problems->len == 0);
+    g_auto(Verification) verification = {0};
+    g_assert(verify_models(filter->store, NULL, &verification, NULL) &&
+             verification.problems->len == 0);
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_assert(audit.models == 0 || writer_run(filter->writer, erase_models, names, NULL));
+    g_assert(verification.models == 0 || writer_run(filter->writer, erase_models, names, NULL));
     return names;
 }

@@ -1,7 +1,7 @@
 /* A line of an export is refused, or else is written back as the same report; and importing any
  * lines leaves the counts equal to the ledger. */
 #include "conversation.h"
-#include "filter/record.h"
+#include "model/export_line.h"
 
 #include <string.h>
 
@@ -12,11 +12,11 @@ static char *rewrite(const char *line, size_t size)
     g_autoptr(Tokens) tokens = NULL;
     g_autoptr(GError) error = NULL;
     Report report;
-    if (!record_decode(line, size, &model, &report, &tokens, &error)) {
+    if (!export_line_decode(line, size, &model, &report, &tokens, &error)) {
         g_assert(error);
         return NULL;
     }
-    g_autoptr(json_t) record = record_encode(model, &report, tokens);
+    g_autoptr(json_t) record = export_line_encode(model, &report, tokens);
     g_assert(record);
     return json_dumps(record, JSON_COMPACT);
 }

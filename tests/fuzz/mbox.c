@@ -1,6 +1,6 @@
 /* Splitting an mbox loses and repeats no byte, and cuts at the same places wherever the reads of
  * the file happen to end. */
-#include "base/mailbox.h"
+#include "base/mail_files.h"
 #include "scratch.h"
 
 #include <string.h>
@@ -51,7 +51,7 @@ static Split split_after(size_t lead, const uint8_t *data, size_t size)
     g_assert(pwrite(fd, file->str, file->len, 0) == (ssize_t)file->len);
     Split split = {g_string_new(""), g_array_new(FALSE, FALSE, sizeof(size_t)), 0};
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_assert(mailbox_walk(path, &(MailboxVisitor){take_message, take_problem, &split}));
+    g_assert(mail_files_walk(path, &(MailFileVisitor){take_message, take_problem, &split}));
     close(fd);
 
     g_assert((split.problems > 0) == (split.sizes->len == 0));

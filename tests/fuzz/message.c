@@ -1,7 +1,7 @@
 /* Any bytes give valid tokens, and the same tokens and identity however they are split. */
-#include "text/attached.h"
-#include "text/identity.h"
-#include "text/tokenizer.h"
+#include "mime/attached.h"
+#include "mime/identity.h"
+#include "tokens/tokenizer.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Mail addresses, socket addresses and networks, in the spellings that people use. */
 #include "config/endpoint.h"
 #include "config/network.h"
-#include "filter/address.h"
+#include "users/address.h"
 
 #include <arpa/inet.h>
 

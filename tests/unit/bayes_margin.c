@@ -1,6 +1,6 @@
 /* Properties of the margin method's scores, weights and refits. */
+#include "bayes/ledger_weights.h"
 #include "bayes/margin.h"
-#include "bayes/refit.h"
 #include "bayes/score.h"
 #include "bayes/verdict.h"
 #include "bayes_support.h"
@@ -33,7 +33,7 @@ static bool load(void *context, const Report *report, const Tokens **tokens, con
 
 static void refit(Ledger *ledger)
 {
-    Fitted fitted = refit_weights(METHOD_MARGIN, ledger->reports, REPORTS, load, ledger);
+    Fitted fitted = ledger_weights_find(METHOD_MARGIN, ledger->reports, REPORTS, load, ledger);
     count_table_free(ledger->counts.table);
     ledger->counts = (Counts){.table = count_table_new()};
     for (size_t i = 0; i < REPORTS; i++)
@@ -203,13 +203,13 @@ static double refitted_per_report(int64_t weight_each, int spam_in_two)
         Label label = made % 2 < spam_in_two;
         totals.messages[label]++;
         totals.weight[label] += weight_each;
-        refit_note_drift(&drift, label, weight_each);
-        g_assert_false(refit_is_due(METHOD_MULTINOMIAL, &totals, &drift));
-        if (refit_is_due(METHOD_MARGIN, &totals, &drift)) {
+        drift_note(&drift, label, weight_each);
+        g_assert_false(drift_calls_for_refit(METHOD_MULTINOMIAL, &totals, &drift));
+        if (drift_calls_for_refit(METHOD_MARGIN, &totals, &drift)) {
             refitted += made;
             drift = (Drift){0};
             totals.weight[label] = MIN(totals.weight[label], weight_each * 1000);
-            g_assert_false(refit_is_due(METHOD_MARGIN, &totals, &drift));
+            g_assert_false(drift_calls_for_refit(METHOD_MARGIN, &totals, &drift));
         }
     }
     return refitted / RUN;

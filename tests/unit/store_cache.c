@@ -1,6 +1,6 @@
 /* The cache and the writer, on a real database. */
-#include "filter/learning.h"
-#include "filter/writer.h"
+#include "model/learning.h"
+#include "model/writer.h"
 
 #include <glib/gstdio.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* Looking counts up in pages and merging them, against a plain search. */
-#include "store/page.h"
+#include "store/count_array.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ static GArray *random_hashes(GRand *chance, guint size, uint32_t mask)
 }
 
 /* Holds about half of `hashes`. A quarter of its tallies are zero. */
-static Page *random_page(GRand *chance, const GArray *hashes)
+static CountArray *random_page(GRand *chance, const GArray *hashes)
 {
     g_autofree Count *counts = g_new(Count, hashes->len + 1);
     size_t size = 0;
@@ -38,22 +38,22 @@ static Page *random_page(GRand *chance, const GArray *hashes)
         if (g_rand_boolean(chance))
             counts[size++] = (Count){g_array_index(hashes, uint32_t, i), tally};
     }
-    return page_new(counts, size);
+    return count_array_new(counts, size);
 }
 
-static const Count *search(const Page *page, uint32_t hash)
+static const Count *search(const CountArray *page, uint32_t hash)
 {
     return bsearch(&hash, page->counts, page->size, sizeof(Count), compare_hashes);
 }
 
-static PageSlot *split(const Page *all, unsigned bits)
+static CountArraySlot *split(const CountArray *all, unsigned bits)
 {
-    PageSlot *pages = g_new(PageSlot, 1 << bits);
+    CountArraySlot *pages = g_new(CountArraySlot, 1 << bits);
     for (size_t number = 0, end = 0; number < 1U << bits; number++) {
         size_t start = end;
         while (end < all->size && page_number(all->counts[end].hash, bits) == number)
             end++;
-        pages[number] = page_new_indexed(all->counts + start, end - start, bits);
+        pages[number] = count_array_new_indexed(all->counts + start, end - start, bits);
     }
     return pages;
 }
@@ -61,15 +61,15 @@ static PageSlot *split(const Page *all, unsigned bits)
 static void check_look_up(GRand *chance, const GArray *hashes, unsigned bits)
 {
     const Tally untouched = {{7, 7}};
-    g_autoptr(Page) all = random_page(chance, hashes);
-    g_autofree PageSlot *pages = split(all, bits);
+    g_autoptr(CountArray) all = random_page(chance, hashes);
+    g_autofree CountArraySlot *pages = split(all, bits);
     g_autoptr(Tokens) tokens = tokens_new(hashes->len);
     g_autofree Tally *tallies = g_new(Tally, hashes->len);
     for (guint i = 0; i < hashes->len; i++) {
         tokens->hashes[i] = g_array_index(hashes, uint32_t, i);
         tallies[i] = untouched;
     }
-    g_assert_true(page_get(pages, bits, tokens, tallies));
+    g_assert_true(count_array_get(pages, bits, tokens, tallies));
     for (guint i = 0; i < hashes->len; i++) {
         const Count *count = search(all, tokens->hashes[i]);
         g_assert_cmpmem(&tallies[i], sizeof(Tally), count ? &count->tally : &untouched,
@@ -79,7 +79,7 @@ static void check_look_up(GRand *chance, const GArray *hashes, unsigned bits)
         g_free(pages[number]);
         pages[number] = NULL;
     }
-    g_assert_false(page_get(pages, bits, tokens, tallies));
+    g_assert_false(count_array_get(pages, bits, tokens, tallies));
 }
 
 static void test_look_up(void)
@@ -101,9 +101,9 @@ static void test_merge(void)
     for (guint round = 0; round < 400; round++) {
         bool keeps_zeros = round % 2;
         g_autoptr(GArray) hashes = random_hashes(chance, round / 4, UINT32_MAX);
-        g_autoptr(Page) older = random_page(chance, hashes);
-        g_autoptr(Page) newer = random_page(chance, hashes);
-        g_autoptr(Page) merged = page_merge(older, newer, keeps_zeros);
+        g_autoptr(CountArray) older = random_page(chance, hashes);
+        g_autoptr(CountArray) newer = random_page(chance, hashes);
+        g_autoptr(CountArray) merged = count_array_merge(older, newer, keeps_zeros);
         size_t size = 0;
         for (guint i = 0; i < hashes->len; i++) {
             uint32_t hash = g_array_index(hashes, uint32_t, i);

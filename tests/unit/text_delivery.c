@@ -1,7 +1,7 @@
 /* A message keeps its tokens and its identity on its way from the milter to a report. */
 #include "text_support.h"
 
-#include "text/limits.h"
+#include "mime/limits.h"
 
 #define HEADER                                                                                     \
     "From: Shop <shop@example.org>\nTo: reader@example.net\nSubject: Ripe\n\tplums\n"              \

@@ -1,8 +1,8 @@
 /* Input that crashes or stalls ordinary parsers is read, and padding does not hide the text. */
 #include "text_support.h"
 
-#include "text/kept.h"
-#include "text/token_set.h"
+#include "mime/kept_mail.h"
+#include "tokens/token_set.h"
 
 #include <pthread.h>
 

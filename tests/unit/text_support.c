@@ -1,7 +1,7 @@
 #include "text_support.h"
 
-#include "text/attached.h"
-#include "text/identity.h"
+#include "mime/attached.h"
+#include "mime/identity.h"
 
 typedef struct Registered {
     const char *header;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/report.h"
-#include "text/span.h"
-#include "text/tokenizer.h"
+#include "base/span.h"
+#include "tokens/tokenizer.h"
 
 /* `expected` is a list of tokens with spaces between them. "-word" must not be a token, and
  * "*text" must be the end of one. "GTUBE" stands for the test string. */

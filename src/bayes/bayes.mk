@@ -1,0 +1,10 @@
+noinst_LIBRARIES += libbayes.a
+libbayes_a_SOURCES = \
+	src/bayes/count_table.c src/bayes/count_table.h \
+	src/bayes/evidence.c src/bayes/evidence.h \
+	src/bayes/ledger_weights.c src/bayes/ledger_weights.h \
+	src/bayes/margin.c src/bayes/margin.h \
+	src/bayes/report_weight.c src/bayes/report_weight.h \
+	src/bayes/score.c src/bayes/score.h \
+	src/bayes/textbook.c src/bayes/textbook.h \
+	src/bayes/verdict.c src/bayes/verdict.h

@@ -1,0 +1,145 @@
+#include "bayes/ledger_weights.h"
+
+#include "bayes/report_weight.h"
+
+#include <math.h>
+
+enum {
+    PASSES = 2,
+    LATEST_REPORTS = 64,
+    LATEST_CORRECTIONS = 6, /* of each label, so that sorted training upholds the same ones */
+
+    /* Each is the divisor of a share. */
+    DUE_REPORTS = 8,
+    DUE_ONE_SIDED_WEIGHT = 32,
+    DUE_ONE_SIDED_REPORTS = 48,
+};
+
+void drift_note(Drift *drift, Label label, int64_t weight)
+{
+    drift->reports++;
+    drift->weight += label == LABEL_SPAM ? weight : -weight;
+}
+
+/* A run of reports under one label tilts every score, so it brings the refit forward. */
+bool drift_calls_for_refit(Method method, const Totals *totals, const Drift *drift)
+{
+    int64_t reports = totals->messages[LABEL_HAM] + totals->messages[LABEL_SPAM];
+    int64_t weight = totals->weight[LABEL_HAM] + totals->weight[LABEL_SPAM];
+    bool is_one_sided = ABS(drift->weight) * DUE_ONE_SIDED_WEIGHT > weight;
+    return method == METHOD_MARGIN && drift->reports > 0 &&
+           drift->reports * (is_one_sided ? DUE_ONE_SIDED_REPORTS : DUE_REPORTS) >= reports;
+}
+
+typedef struct Fit {
+    Method method;
+    ReportLoader load;
+    void *context;
+    CountTable *counts;
+    Totals totals;
+    Evidence *own; /* on the report in `question` */
+    Question question;
+} Fit;
+
+static bool take_up(Fit *fit, const Report *report)
+{
+    Question *question = &fit->question;
+    if (!fit->load(fit->context, report, &question->tokens, &question->site))
+        return false;
+    g_free(fit->own);
+    question->own = fit->own = evidence_new(question->tokens);
+    fit->own->totals = fit->totals;
+    count_table_get(fit->counts, question->tokens, fit->own->tallies);
+    return true;
+}
+
+static void set_weight(Fit *fit, Report *report, uint32_t weight)
+{
+    if (weight == report->weight)
+        return;
+    evidence_reweigh(fit->own, fit->method, fit->question.tokens, report->label,
+                     (int64_t)weight - report->weight);
+    count_table_put(fit->counts, fit->question.tokens, fit->own->tallies);
+    fit->totals = fit->own->totals;
+    report->weight = weight;
+}
+
+typedef struct Entry {
+    Report *report;
+    ReportWeight weighing; /* its latest */
+} Entry;
+
+/* The steps of the last pass shrink to nothing, so that its final reports do not tilt the model. */
+static void run_pass(Fit *fit, Entry *entries, size_t count, bool is_last)
+{
+    for (size_t i = 0; i < count; i++) {
+        Report *report = entries[i].report;
+        if (entries[i].weighing.is_easy || !take_up(fit, report))
+            continue;
+        entries[i].weighing = report_weight_find(&fit->question, report->label, report->weight,
+                                                 fit->question.site != NULL);
+        double step = (double)entries[i].weighing.weight - report->weight;
+        if (is_last)
+            step *= 1 - (double)i / (double)count;
+        set_weight(fit, report, (uint32_t)lround(report->weight + step));
+        entries[i].weighing.is_easy &= report->weight == 0;
+    }
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const Report *a = ((const Entry *)left)->report;
+    const Report *b = ((const Entry *)right)->report;
+    if (a->reported != b->reported)
+        return a->reported < b->reported ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* The only step that looks at time. It changes nothing unless a report lacks its verdict, and the
+ * newest has the last word. */
+static void uphold_latest(Fit *fit, Entry *entries, size_t count)
+{
+    qsort(entries, count, sizeof *entries, by_time);
+    size_t corrections[LABEL_COUNT] = {0};
+    for (size_t i = 0; i < count; i++)
+        corrections[entries[i].report->label] += entries[i].weighing.is_held_back;
+    for (size_t i = 0; i < count; i++) {
+        Report *report = entries[i].report;
+        bool is_correction =
+            entries[i].weighing.is_held_back && corrections[report->label]-- <= LATEST_CORRECTIONS;
+        if ((is_correction || count - i <= LATEST_REPORTS) && take_up(fit, report))
+            set_weight(fit, report,
+                       report_weight_insist(&fit->question, report->label, report->weight));
+    }
+}
+
+static void fit_to_margin(Fit *fit, Report *reports, size_t count)
+{
+    g_autofree Entry *entries = g_new0(Entry, count);
+    for (size_t i = 0; i < count; i++)
+        entries[i].report = &reports[i];
+    for (int pass = 1; pass <= PASSES; pass++)
+        run_pass(fit, entries, count, pass == PASSES);
+    uphold_latest(fit, entries, count);
+}
+
+static void count_each_once(Fit *fit, Report *reports, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (take_up(fit, &reports[i]))
+            set_weight(fit, &reports[i], 1);
+}
+
+Fitted ledger_weights_find(Method method, Report *reports, size_t count, ReportLoader load,
+                           void *context)
+{
+    Fit fit = {method, load, context, .counts = count_table_new()};
+    for (size_t i = 0; i < count; i++) {
+        reports[i].weight = 0;
+        fit.totals.messages[reports[i].label]++;
+    }
+    if (count > 0)
+        (method == METHOD_MARGIN ? fit_to_margin : count_each_once)(&fit, reports, count);
+    g_free(fit.own);
+    return (Fitted){fit.counts, fit.totals};
+}

@@ -1,0 +1,29 @@
+/* New weights as a pure function of a ledger, so that the order of training does not matter. */
+#pragma once
+
+#include "bayes/count_table.h"
+#include "bayes/evidence.h"
+
+#include <stdbool.h>
+
+/* Notes that a report was added, or with a negative `weight` that it was removed. */
+void drift_note(Drift *drift, Label label, int64_t weight);
+
+/* Whether enough has changed. Refitting only then keeps the mean cost of a report constant. */
+bool drift_calls_for_refit(Method method, const Totals *totals, const Drift *drift);
+
+/* Lends the tokens of `report` and the site's evidence on them (NULL without a site) until the next
+ * call. Returning false leaves the report out of this pass. */
+typedef bool (*ReportLoader)(void *context, const Report *report, const Tokens **tokens,
+                             const Evidence **site);
+
+/* The sum of a ledger with its new weights. The caller frees `counts`. */
+typedef struct Fitted {
+    CountTable *counts;
+    Totals totals;
+} Fitted;
+
+/* Sets the weight of each of `reports`, which are in order of digest. Holds the model's counts in
+ * memory, but the tokens of only one report at a time. */
+Fitted ledger_weights_find(Method method, Report *reports, size_t count, ReportLoader load,
+                           void *context);

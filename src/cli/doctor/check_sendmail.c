@@ -1,0 +1,115 @@
+/* Whether sendmail.cf defines a filter at the milter socket, and uses it. */
+#include "base/textfile.h"
+#include "cli/doctor/doctor.h"
+#include "cli/doctor/socket_access.h"
+
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#define SENDMAIL_CF "/etc/mail/sendmail.cf"
+
+/* The first group of the first match, or NULL. */
+static char *capture(const char *pattern, const char *text)
+{
+    g_auto(GStrv) pieces =
+        g_regex_split_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+    return pieces[0] ? g_strdup(pieces[1]) : NULL;
+}
+
+/* Such as "Xhamsift, S=unix:/run/hamsift/milter.sock, F=T"; or NULL. */
+static const char *find_filter(char **lines, const Endpoint *milter)
+{
+    for (; *lines; lines++) {
+        g_autofree char *address = **lines == 'X' ? capture(",\\s*S\\w*=([^,\\s]+)", *lines) : NULL;
+        Endpoint named = {0};
+        bool is_ours = address && endpoint_parse(address, &named, NULL) &&
+                       doctor_socket_is_same(&named, milter);
+        g_free(named.name);
+        if (is_ours)
+            return *lines;
+    }
+    return NULL;
+}
+
+/* For all mail, or among the DaemonPortOptions of one port. */
+static bool is_in_use(const char *name, const char *text)
+{
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern =
+        g_strdup_printf("^O.*InputMailFilters *=(?:.*[ ,;])?(%s)(?:[\\s,;]|$)", escaped);
+    g_autofree char *found = capture(pattern, text);
+    return found != NULL;
+}
+
+/* The nearest folder above `path` that others than its owner can write to, or NULL. */
+static char *find_unsafe_folder(const char *path, bool trusts_sticky)
+{
+    char *folder = g_path_get_dirname(path);
+    struct stat status;
+    if (stat(folder, &status) == 0 && status.st_mode & (S_IWGRP | S_IWOTH) &&
+        !(trusts_sticky && status.st_mode & S_ISVTX))
+        return folder;
+    char *unsafe = g_str_equal(folder, path) ? NULL : find_unsafe_folder(folder, trusts_sticky);
+    g_free(folder);
+    return unsafe;
+}
+
+/* Returns whether it found nothing wrong. */
+static bool check_unix_socket(Findings *findings, const char *text, const Endpoint *milter)
+{
+    g_autofree char *sticky = capture("^O *DontBlameSendmail.*(TrustStickyBit)", text);
+    g_autofree char *unsafe = find_unsafe_folder(milter->name, sticky != NULL);
+    if (unsafe)
+        findings_add(findings, STATUS_PROBLEM,
+                     "take that right away with chmod go-w, or move milter.socket",
+                     "Sendmail distrusts the socket, because others can write to %s", unsafe);
+    g_autofree char *login = capture("^O *RunAsUser *= *([^:\\s]+)", text);
+    bool is_refused =
+        login && doctor_socket_try_as(&(Visitor){login, "/", false}, milter->name) > 0;
+    if (is_refused) {
+        g_autofree char *fix = doctor_socket_permission_fix(login, milter);
+        findings_add(findings, STATUS_PROBLEM, fix, "Sendmail runs as %s, who may not use %s",
+                     login, milter->name);
+    }
+    return !unsafe && !is_refused;
+}
+
+static void check_failure_flag(Findings *findings, const char *filter)
+{
+    g_autofree char *flag = capture(",\\s*F\\w*=\\s*([RT4])", filter);
+    bool bounces = g_strcmp0(flag, "R") == 0;
+    if (flag)
+        findings_add(findings, bounces ? STATUS_PROBLEM : STATUS_WARNING,
+                     "to deliver it untagged, take F= out of the INPUT_MAIL_FILTER line",
+                     "while hamsiftd is down, Sendmail will %s all mail (the filter has F=%s)",
+                     bounces ? "bounce" : "hold up", flag);
+}
+
+bool doctor_check_sendmail(Findings *findings, const Endpoint *milter)
+{
+    if (!g_file_test(SENDMAIL_CF, G_FILE_TEST_EXISTS))
+        return false;
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) lines = textfile_read_lines(SENDMAIL_CF, &error);
+    if (!lines) {
+        findings_add(findings, STATUS_WARNING, "run `hamsift doctor` as root", "%s",
+                     error->message);
+        return true;
+    }
+    g_autofree char *text = g_strjoinv("\n", lines);
+    g_autofree char *address = endpoint_format(milter);
+    const char *filter = find_filter(lines, milter);
+    g_autofree char *name = filter ? capture("^X\\s*([^,\\s]+)", filter) : NULL;
+    if (!name || !is_in_use(name, text)) {
+        g_autofree char *fix = g_strdup_printf(
+            "add INPUT_MAIL_FILTER(`hamsift', `S=%s') to sendmail.mc, then run: sendmailconfig",
+            address);
+        findings_add(findings, STATUS_PROBLEM, fix, SENDMAIL_CF " does not pass mail to hamsift");
+        return true;
+    }
+    if (milter->family != AF_UNIX || check_unix_socket(findings, text, milter))
+        findings_add(findings, STATUS_OK, NULL, SENDMAIL_CF " passes mail to %s", address);
+    check_failure_flag(findings, filter);
+    return true;
+}

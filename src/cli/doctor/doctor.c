@@ -1,0 +1,143 @@
+#include "cli/doctor/doctor.h"
+
+#include "base/error.h"
+#include "cli/client.h"
+#include "cli/output.h"
+
+enum {
+    PATIENCE_SECONDS = 30,
+    QUIET_DAYS_MAX = 21,
+    LAG_SECONDS_MAX = 10,
+    SECONDS_PER_DAY = 24 * 60 * 60,
+};
+
+static void check_database(Findings *findings, const json_t *health)
+{
+    const char *path = text_of(health, "database");
+    findings->check = "database";
+    if (*text_of(health, "fault"))
+        findings_add(findings, STATUS_PROBLEM,
+                     "let the daemon's user write to the file and its folder, and end any program "
+                     "that locks it; replace a damaged file with a backup",
+                     "%s", text_of(health, "fault"));
+    else
+        findings_add(findings, STATUS_OK, NULL, "%s can be read and written", path);
+    findings->check = "disk";
+    if (flag_of(health, "short_of_room"))
+        findings_add(findings, STATUS_PROBLEM,
+                     "free some space, or reports will fail when the disk is full",
+                     "the disk of %s is nearly full", path);
+    else
+        findings_add(findings, STATUS_OK, NULL, "there is room for the database");
+}
+
+static void check_training(Findings *findings, const json_t *health)
+{
+    static const char *const fixes[][2] = {
+        {"spam", "report a mailbox of spam: hamsift spam --site PATH"},
+        {"ham", "report a mailbox of good mail: hamsift ham --site PATH"},
+    };
+    findings->check = "training";
+    bool serves_some = integer_of(health, "trained_models") > 0;
+    bool is_trained = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(fixes); i++) {
+        json_int_t needed = integer_of(json_object_get(health, "site_needs"), fixes[i][0]);
+        is_trained &= needed == 0;
+        if (needed > 0)
+            findings_add(findings, serves_some ? STATUS_WARNING : STATUS_PROBLEM, fixes[i][1],
+                         "the site's model needs %lld more %s; until then %s", needed, fixes[i][0],
+                         serves_some ? "only users who trained their own get a verdict"
+                                     : "all mail is \"untrained\"");
+    }
+    if (is_trained)
+        findings_add(findings, STATUS_OK, NULL, "the site's model is trained");
+}
+
+static void check_feedback(Findings *findings, const json_t *health)
+{
+    json_int_t last = integer_of(health, "last_report_time");
+    if (last == 0)
+        return;
+    findings->check = "feedback";
+    json_int_t days = (g_get_real_time() / G_USEC_PER_SEC - last) / SECONDS_PER_DAY;
+    if (days > QUIET_DAYS_MAX)
+        findings_add(findings, STATUS_WARNING,
+                     "spam changes, so keep reporting mistakes; if moving mail to Junk should do "
+                     "that, look in Dovecot's log and at control.trusted_users",
+                     "nothing has been reported for %lld days", days);
+    else
+        findings_add(findings, STATUS_OK, NULL, "mail was reported in the last %d days",
+                     QUIET_DAYS_MAX);
+}
+
+static void check_cluster(Findings *findings, const json_t *cluster)
+{
+    findings->check = "cluster";
+    if (*text_of(cluster, "fault"))
+        findings_add(findings, STATUS_PROBLEM,
+                     "check cluster.postgresql, and that PostgreSQL is up and lets this host in",
+                     "%s", text_of(cluster, "fault"));
+    else if (integer_of(cluster, "lag_seconds") > LAG_SECONDS_MAX)
+        findings_add(findings, STATUS_WARNING, "see with `hamsift stats` whether it is catching up",
+                     "this host has not been in step for %lld s",
+                     integer_of(cluster, "lag_seconds"));
+    else
+        findings_add(findings, STATUS_OK, NULL, "this host keeps up with the cluster");
+}
+
+static void check_mail_path(Findings *findings, const Endpoint *milter)
+{
+    findings->check = "milter";
+    doctor_check_milter(findings, milter);
+    findings->check = "postfix";
+    if (doctor_check_postfix(findings, milter))
+        return;
+    findings_add(findings, STATUS_NOTE, NULL,
+                 "found no Postfix; set MAIL_CONFIG if its main.cf is not in /etc/postfix");
+    findings->check = "sendmail";
+    if (!doctor_check_sendmail(findings, milter))
+        findings_add(findings, STATUS_NOTE, NULL,
+                     "there is no sendmail.cf either, so no mail server was checked");
+}
+
+static int conclude(const Findings *findings)
+{
+    unsigned problems = findings->counts[STATUS_PROBLEM];
+    unsigned warnings = findings->counts[STATUS_WARNING];
+    if (!findings->as_json)
+        say("%u problem%s, %u warning%s", problems, plural(problems), warnings, plural(warnings));
+    return problems > 0 ? EX_CONFIG : EX_OK;
+}
+
+int run_doctor(const Invocation *invocation, GError **error)
+{
+    Findings findings = {invocation->json, .check = "daemon"};
+    Call call = {client_request(invocation, "health"), .seconds = PATIENCE_SECONDS};
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(json_t) health = client_call(invocation, call, &cause);
+    if (!health && cause->code == EX_NOPERM) {
+        fail(error, EX_NOPERM, "not permitted: run `hamsift doctor` as root");
+        return EX_NOPERM;
+    }
+    if (!health) {
+        findings_add(&findings, STATUS_PROBLEM,
+                     "systemctl restart hamsift; if that fails, `hamsiftd -n` and "
+                     "`journalctl -u hamsift` say why",
+                     "%s", cause->message);
+        return EX_UNAVAILABLE;
+    }
+    findings_add(&findings, STATUS_OK, NULL, "hamsiftd %s answers at %s",
+                 text_of(health, "release"), invocation->socket);
+    check_database(&findings, health);
+    if (json_object_get(health, "site_needs"))
+        check_training(&findings, health);
+    check_feedback(&findings, health);
+    if (json_object_get(health, "cluster"))
+        check_cluster(&findings, json_object_get(health, "cluster"));
+    Endpoint milter;
+    if (!endpoint_parse(text_of(health, "milter"), &milter, error))
+        return EX_CONFIG;
+    check_mail_path(&findings, &milter);
+    g_free(milter.name);
+    return conclude(&findings);
+}

@@ -1,0 +1,213 @@
+#include "cluster/shared_ledger.h"
+
+#include "base/error.h"
+#include "cluster/shared_schema.h"
+#include "store/model_row.h"
+#include "users/address.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <string.h>
+
+#define SILENCE "'" G_STRINGIFY(POSTGRES_SILENCE_SECONDS) "s'"
+
+/* The server, too, must give up on a peer that is gone. It may finish a statement, though: the
+ * reset of a huge model can outlast this host's patience, and the next try then finds it published.
+ */
+static const char session_settings[] =
+    "SET default_transaction_isolation = 'read committed';"
+    "SET lock_timeout = " SILENCE "; SET tcp_user_timeout = " SILENCE ";"
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;"
+    /* A plan made while a table was empty would go on scanning it as it grows. */
+    "SET enable_seqscan = off; SET jit = off;"
+    "LISTEN hamsift";
+
+bool shared_establish(Postgres *postgres, GError **error)
+{
+    if (!postgres_script(postgres, session_settings, error) ||
+        !postgres_script(postgres, shared_schema, error))
+        return false;
+    g_autoptr(PGresult) result =
+        postgres_query(postgres, "SELECT version FROM hamsift_cluster", NULL, 0, NULL, error);
+    if (!result)
+        return false;
+    if (PQntuples(result) != 1)
+        return fail(error, EX_TEMPFAIL, "the table hamsift_cluster must have exactly one row");
+    int64_t version = postgres_number(result, 0, 0);
+    return version == SHARED_VERSION ||
+           fail(error, EX_TEMPFAIL,
+                "the shared tables have version %" PRId64 " and this release needs %d, so they "
+                "are left untouched",
+                version, SHARED_VERSION);
+}
+
+void news_clear(News *news)
+{
+    g_clear_pointer(&news->changes, g_array_unref);
+}
+
+/* One statement, so that the changes and the state are of the same moment. */
+static const char read_news[] =
+    "SELECT c.id, c.era, c.head, c.horizon,"
+    "  CASE c.era WHEN $1 THEN c.head ELSE (SELECT head FROM hamsift_eras WHERE id = $1) END,"
+    "  (SELECT joined FROM hamsift_members WHERE id = $2), l.* "
+    "FROM hamsift_cluster c LEFT JOIN ("
+    "  SELECT number, origin, model_key, digest, reported, model, label, tokenizer, tokens"
+    "  FROM hamsift_ledger WHERE number > $3 AND (label IS NOT NULL OR number > $4)"
+    "  ORDER BY number LIMIT $5) l ON true "
+    "ORDER BY l.number";
+
+enum { CLUSTER, ERA, HEAD, HORIZON, ERA_HEAD, JOINED, NUMBER };
+enum { ORIGIN = NUMBER + 1, MODEL_KEY, DIGEST, REPORTED, MODEL, LABEL, TOKENIZER, TOKENS };
+
+static bool decode_digest(const PGresult *result, int row, int column, Digest *digest)
+{
+    if (PQgetlength(result, row, column) != sizeof *digest)
+        return false;
+    memcpy(digest, PQgetvalue(result, row, column), sizeof *digest);
+    return true;
+}
+
+static bool decode_model(const PGresult *result, int row, Change *change)
+{
+    change->model = g_strdup(PQgetvalue(result, row, MODEL));
+    g_autofree char *normal = address_normalise(change->model);
+    Digest key = outbox_model_key(change->model);
+    return (normal || is_site_model(change->model)) &&
+           memcmp(&key, &change->model_key, sizeof key) == 0;
+}
+
+static bool decode_report(const PGresult *result, int row, Change *change)
+{
+    int64_t label = postgres_number(result, row, LABEL);
+    int64_t tokenizer = postgres_number(result, row, TOKENIZER);
+    change->report.label = label == LABEL_SPAM ? LABEL_SPAM : LABEL_HAM;
+    change->report.reported = postgres_number(result, row, REPORTED);
+    change->report.tokenizer = (int)tokenizer;
+    change->tokens =
+        tokens_unpack(PQgetvalue(result, row, TOKENS), (size_t)PQgetlength(result, row, TOKENS));
+    return change->report.label == label && change->report.tokenizer == tokenizer &&
+           change->report.reported >= 0 && change->tokens && !PQgetisnull(result, row, TOKENS);
+}
+
+static bool decode(const PGresult *result, int row, Change *change)
+{
+    bool is_erasure = PQgetisnull(result, row, LABEL);
+    bool is_reset = is_erasure && PQgetlength(result, row, DIGEST) == 0;
+    *change = (Change){
+        .kind = is_reset     ? CHANGE_RESET
+                : is_erasure ? CHANGE_FORGET
+                             : CHANGE_REPORT,
+        .origin = postgres_number(result, row, ORIGIN),
+        .number = postgres_number(result, row, NUMBER),
+    };
+    if (!decode_digest(result, row, MODEL_KEY, &change->model_key))
+        return false;
+    return is_reset || (decode_digest(result, row, DIGEST, &change->report.digest) &&
+                        decode_model(result, row, change) &&
+                        (is_erasure || decode_report(result, row, change)));
+}
+
+bool shared_read(Postgres *postgres, const Membership *host, int max_changes, News *news,
+                 GError **error)
+{
+    const int64_t values[] = {host->era, host->database, host->position, host->checked,
+                              max_changes};
+    g_autoptr(PGresult) result =
+        postgres_query(postgres, read_news, values, G_N_ELEMENTS(values), NULL, error);
+    if (!result)
+        return false;
+    if (PQntuples(result) == 0)
+        return fail(error, EX_TEMPFAIL, "the table hamsift_cluster is empty");
+    int count = PQgetisnull(result, 0, NUMBER) ? 0 : PQntuples(result);
+    *news = (News){
+        .cluster = postgres_number(result, 0, CLUSTER),
+        .era = postgres_number(result, 0, ERA),
+        .head = postgres_number(result, 0, HEAD),
+        .horizon = postgres_number(result, 0, HORIZON),
+        .era_head = postgres_number(result, 0, ERA_HEAD),
+        .joined = postgres_number(result, 0, JOINED),
+        .changes = changes_new(),
+        .position = host->position,
+    };
+    for (int row = 0; row < count; row++) {
+        g_array_set_size(news->changes, news->changes->len + 1);
+        Change *change = &g_array_index(news->changes, Change, news->changes->len - 1);
+        bool is_valid = decode(result, row, change);
+        news->position = change->number;
+        if (is_valid)
+            continue;
+        g_warning("cluster: row number %" PRId64 " of hamsift_ledger is damaged, and is left out",
+                  change->number);
+        g_array_set_size(news->changes, news->changes->len - 1);
+    }
+    if (count < max_changes)
+        news->position = news->head;
+    return true;
+}
+
+static json_t *base64(const void *bytes, size_t size)
+{
+    g_autofree char *text = g_base64_encode(bytes, size);
+    return json_string_nocheck(text);
+}
+
+static json_t *encode(const Change *change)
+{
+    static const char *const kinds[] = {
+        [CHANGE_VOID] = "void",   [CHANGE_REPORT] = "report", [CHANGE_FORGET] = "forget",
+        [CHANGE_RESET] = "reset", [CHANGE_OFFER] = "offer",   [CHANGE_CHECK] = "check",
+    };
+    const Report *report = &change->report;
+    json_t *object =
+        json_pack("{s:s, s:I, s:I, s:o, s:o, s:I}", "kind", kinds[change->kind], "origin",
+                  (json_int_t)change->origin, "number", (json_int_t)change->number, "key",
+                  base64(&change->model_key, sizeof(Digest)), "digest",
+                  base64(&report->digest, change->kind == CHANGE_RESET ? 0 : sizeof(Digest)),
+                  "reported", (json_int_t)report->reported);
+    if (change->kind == CHANGE_REPORT || change->kind == CHANGE_OFFER)
+        json_object_update_new(
+            object,
+            json_pack("{s:o, s:i, s:i, s:o}", "model", base64(change->model, strlen(change->model)),
+                      "label", report->label, "tokenizer", report->tokenizer, "tokens",
+                      base64(change->tokens->hashes, tokens_packed_size(change->tokens))));
+    return object;
+}
+
+/* A single statement: PostgreSQL takes the lock only once it has all of it, and then commits
+ * without this host, which therefore cannot hold up the others by being slow or cut off. */
+bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
+                    const GArray *changes, bool *is_absent, GError **error)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < changes->len; i++)
+        json_array_append_new(array, encode(&g_array_index(changes, Change, i)));
+    g_autofree char *text = json_dumps(array, JSON_COMPACT);
+    json_decref(array);
+    const int64_t values[] = {host->cluster, starts_era};
+    g_autoptr(PGresult) absent = postgres_query(postgres, "SELECT hamsift_publish($1, $2, $3)",
+                                                values, G_N_ELEMENTS(values), text, error);
+    if (!absent)
+        return false;
+    int row = 0;
+    for (guint i = 0; i < changes->len; i++) {
+        is_absent[i] = row < PQntuples(absent) &&
+                       postgres_number(absent, row, 0) == g_array_index(changes, Change, i).number;
+        row += is_absent[i];
+    }
+    return true;
+}
+
+bool shared_enlist(Postgres *postgres, const Membership *host, int64_t time, GError **error)
+{
+    const int64_t values[] = {host->database, time};
+    g_autoptr(PGresult) result = postgres_query(
+        postgres, "INSERT INTO hamsift_members VALUES ($1, $2) ON CONFLICT DO NOTHING", values,
+        G_N_ELEMENTS(values), NULL, error);
+    return result != NULL;
+}
+
+bool shared_prune(Postgres *postgres, GError **error)
+{
+    return postgres_script(postgres, "SELECT hamsift_prune()", error);
+}

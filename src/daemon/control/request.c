@@ -1,0 +1,79 @@
+#include "daemon/control/request.h"
+
+#include "base/printable.h"
+#include "base/protocol.h"
+
+void request_clear(Request *request)
+{
+    g_clear_pointer(&request->policy, policy_unref);
+    g_clear_pointer(&request->fields, json_decref);
+    g_clear_pointer(&request->model, g_free);
+}
+
+bool request_flag(const Request *request, const char *name)
+{
+    return json_is_true(json_object_get(request->fields, name));
+}
+
+const char *request_text(const Request *request, const char *name)
+{
+    return json_string_value(json_object_get(request->fields, name));
+}
+
+bool request_read(Request *request, void (*feed)(void *context, const char *bytes, size_t size),
+                  void *context, GError **error)
+{
+    while (request->unread > 0) {
+        size_t size;
+        const char *bytes = channel_read_bytes(request->channel, request->unread, &size, error);
+        if (!bytes) {
+            request->is_broken = true;
+            return false;
+        }
+        request->unread -= size;
+        if (feed)
+            feed(context, bytes, size);
+    }
+    return true;
+}
+
+bool request_send_part(Request *request, json_t *line, GError **error)
+{
+    json_object_set_new(line, "more", json_true());
+    channel_set_timeout(request->channel, PROTOCOL_TIMEOUT_SECONDS);
+    bool sent = channel_write_object(request->channel, line, error);
+    json_decref(line);
+    request->is_broken |= !sent;
+    return sent;
+}
+
+static json_t *printable_string(const char *text)
+{
+    g_autofree char *clean = printable(text);
+    return json_string(clean);
+}
+
+json_t *reply_error(const GError *error)
+{
+    return json_pack("{s:o, s:i}", "error", printable_string(error->message), "code", error->code);
+}
+
+json_t *reply_model_name(const char *model)
+{
+    return is_site_model(model) ? json_null() : json_string(model);
+}
+
+json_t *reply_ruling(const Ruling *ruling)
+{
+    return json_pack("{s:s, s:f, s:f, s:s}", "verdict", verdict_names[ruling->verdict], "score",
+                     ruling->score, "log_odds", ruling->log_odds, "model",
+                     ruling_model_name(ruling));
+}
+
+json_t *reply_lines(const GPtrArray *lines)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < lines->len; i++)
+        json_array_append_new(array, printable_string(lines->pdata[i]));
+    return array;
+}

@@ -1,0 +1,338 @@
+#include "daemon/milter/milter.h"
+
+#include "filter/delivery.h"
+#include "users/address.h"
+
+#include <errno.h>
+#include <libmilter/mfapi.h>
+#include <netinet/in.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PACKET_MAX = 1024 * 1024 - 1, /* the default of 64 KB is below Postfix's limit for a header */
+    /* With no-reply steps an MTA can be well into a message before we hear of it. */
+    IDLE_GRACE = 300 * G_TIME_SPAN_MILLISECOND,
+    DRAIN_STEP = 10 * G_TIME_SPAN_MILLISECOND,
+};
+
+#define UNUSED_STEPS (SMFIP_NOHELO | SMFIP_NODATA | SMFIP_NOUNKNOWN | SMFIP_NOEOH)
+#define SILENT_STEPS (SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR | SMFIP_NR_BODY)
+#define ACTIONS (SMFIF_ADDHDRS | SMFIF_CHGHDRS | READDRESSING | SMFIF_QUARANTINE)
+#define READDRESSING (SMFIF_ADDRCPT | SMFIF_DELRCPT)
+
+typedef struct Message {
+    Envelope envelope;
+    Mail *mail;
+    int forged[HEADER_COUNT]; /* how many of each of our headers it came with */
+    bool is_in_body;
+    bool is_awaited; /* by milter_stop */
+} Message;
+
+typedef struct Connection {
+    unsigned long actions; /* these two as negotiated */
+    unsigned long steps;
+    struct sockaddr_storage client;
+    Message *message; /* NULL between messages */
+} Connection;
+
+/* libmilter's callbacks take no context of ours. */
+static struct {
+    Filter *filter;
+    GRWLock filter_in_use; /* milter_stop takes it for good */
+    atomic_int connections;
+    atomic_int messages;
+    atomic_bool has_started; /* libmilter has set up what its exit handler tears down */
+    atomic_bool is_stopping;
+    atomic_bool is_past_grace; /* a busy MTA must not keep us from stopping */
+    atomic_bool has_failed;
+} server;
+
+/* libmilter starts a thread that waits for HUP, INT and TERM, and then stops without finishing its
+ * messages. This takes the place of the C library's function, and parks that thread. */
+int sigwait(const sigset_t *set G_GNUC_UNUSED, int *sig G_GNUC_UNUSED)
+{
+    server.has_started = true;
+    for (;;)
+        pause();
+}
+
+static void end_message(Connection *connection)
+{
+    Message *message = connection ? g_steal_pointer(&connection->message) : NULL;
+    if (!message)
+        return;
+    g_ptr_array_unref(message->envelope.recipients);
+    mail_free(message->mail);
+    server.messages -= message->is_awaited;
+    g_free(message);
+}
+
+static Connection *connection_of(SMFICTX *context)
+{
+    Connection *connection = smfi_getpriv(context);
+    if (!connection) {
+        connection = g_new0(Connection, 1);
+        smfi_setpriv(context, connection);
+        server.connections++;
+    }
+    return connection;
+}
+
+static Message *message_of(SMFICTX *context)
+{
+    Connection *connection = connection_of(context);
+    if (!connection->message) {
+        connection->message = g_new(Message, 1);
+        *connection->message = (Message){
+            .envelope = {(struct sockaddr *)&connection->client,
+                         .recipients = g_ptr_array_new_with_free_func(g_free)},
+            .mail = mail_new(),
+            .is_awaited = !server.is_past_grace,
+        };
+        server.messages += connection->message->is_awaited;
+    }
+    return connection->message;
+}
+
+static sfsistat proceed(SMFICTX *context, unsigned long silent_step)
+{
+    return connection_of(context)->steps & silent_step ? SMFIS_NOREPLY : SMFIS_CONTINUE;
+}
+
+static sfsistat on_negotiate(SMFICTX *context, unsigned long actions, unsigned long steps,
+                             unsigned long spare G_GNUC_UNUSED, unsigned long more G_GNUC_UNUSED,
+                             unsigned long *want_actions, unsigned long *want_steps,
+                             unsigned long *want_spare, unsigned long *want_more)
+{
+    if (server.is_stopping)
+        return SMFIS_REJECT;
+    if (server.connections >= MILTER_CONNECTIONS_MAX) {
+        g_warning("refused a milter connection: %d are open", MILTER_CONNECTIONS_MAX);
+        return SMFIS_REJECT;
+    }
+    Connection *connection = connection_of(context);
+    *want_actions = connection->actions = actions & ACTIONS;
+    *want_steps = connection->steps = steps & (UNUSED_STEPS | SILENT_STEPS);
+    *want_spare = *want_more = 0;
+    return SMFIS_CONTINUE;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): libmilter sets the signature
+static sfsistat on_connect(SMFICTX *context, char *host G_GNUC_UNUSED, _SOCK_ADDR *client)
+{
+    Connection *connection = connection_of(context);
+    end_message(connection);
+    connection->client = (struct sockaddr_storage){0};
+    if (client && client->sa_family == AF_INET)
+        memcpy(&connection->client, client, sizeof(struct sockaddr_in));
+    else if (client && client->sa_family == AF_INET6)
+        memcpy(&connection->client, client, sizeof(struct sockaddr_in6));
+    return proceed(context, SMFIP_NR_CONN);
+}
+
+static sfsistat on_sender(SMFICTX *context, char **arguments G_GNUC_UNUSED)
+{
+    end_message(connection_of(context));
+    const char *login = smfi_getsymval(context, "{auth_authen}");
+    message_of(context)->envelope.is_authenticated = login && *login;
+    return proceed(context, SMFIP_NR_MAIL);
+}
+
+static sfsistat on_recipient(SMFICTX *context, char **arguments)
+{
+    Envelope *envelope = &message_of(context)->envelope;
+    if (envelope->recipients->len == RECIPIENTS_MAX)
+        envelope->has_more_recipients = true;
+    else if (arguments[0])
+        g_ptr_array_add(envelope->recipients,
+                        g_strdup(strlen(arguments[0]) <= ADDRESS_MAX ? arguments[0] : ""));
+    return proceed(context, SMFIP_NR_RCPT);
+}
+
+static void feed_text(Mail *mail, const char *text)
+{
+    mail_feed(mail, text, strlen(text));
+}
+
+static sfsistat on_header(SMFICTX *context, char *name, char *value)
+{
+    Message *message = message_of(context);
+    int ours = header_index(name, strlen(name));
+    if (ours >= 0)
+        message->forged[ours]++;
+    feed_text(message->mail, name);
+    feed_text(message->mail, ": ");
+    feed_text(message->mail, value);
+    feed_text(message->mail, "\r\n");
+    return proceed(context, SMFIP_NR_HDR);
+}
+
+static sfsistat on_body(SMFICTX *context, unsigned char *bytes, size_t size)
+{
+    Message *message = message_of(context);
+    if (!message->is_in_body)
+        feed_text(message->mail, "\r\n");
+    message->is_in_body = true;
+    mail_feed(message->mail, (const char *)bytes, size);
+    return proceed(context, SMFIP_NR_BODY);
+}
+
+/* From the last to the first: Postfix renumbers after each deletion, and Sendmail does not. */
+static void remove_forged_headers(SMFICTX *context, const Message *message)
+{
+    for (size_t i = 0; i < HEADER_COUNT; i++)
+        for (int copy = message->forged[i]; copy > 0; copy--)
+            smfi_chgheader(context, (char *)header_names[i], copy, NULL);
+}
+
+/* Removals go first: an added address may be one that was there already. If one of these writes
+ * fails, the MTA never gets the final reply either. */
+static void readdress(SMFICTX *context, const Decision *decision)
+{
+    if ((connection_of(context)->actions & READDRESSING) != READDRESSING)
+        return;
+    for (guint i = 0; i < decision->removed->len; i++)
+        smfi_delrcpt(context, decision->removed->pdata[i]);
+    for (guint i = 0; i < decision->added->len; i++)
+        smfi_addrcpt(context, decision->added->pdata[i]);
+}
+
+static sfsistat carry_out(SMFICTX *context, const Message *message, const Decision *decision)
+{
+    Action action = decision->ruling.action;
+    if (action == ACTION_REJECT) {
+        smfi_setreply(context, "550", "5.7.1", "This message looks like spam");
+        return SMFIS_REJECT;
+    }
+    if (action == ACTION_TEMPFAIL) {
+        smfi_setreply(context, "451", "4.7.1", "This message looks like spam; try again later");
+        return SMFIS_TEMPFAIL;
+    }
+    remove_forged_headers(context, message);
+    if (decision->is_exempt)
+        return SMFIS_CONTINUE;
+    Header headers[HEADER_COUNT];
+    size_t count = ruling_headers(&decision->ruling, headers);
+    for (size_t i = 0; i < count; i++)
+        smfi_addheader(context, (char *)headers[i].name, headers[i].value);
+    if (action == ACTION_QUARANTINE)
+        smfi_quarantine(context, "hamsift: spam");
+    readdress(context, decision);
+    return SMFIS_CONTINUE;
+}
+
+static void record(const char *queue_id, const Decision *decision, int64_t microseconds,
+                   const GError *error)
+{
+    if (!queue_id)
+        queue_id = "NOQUEUE";
+    if (decision->is_exempt) {
+        g_message("%.64s: exempt", queue_id);
+        return;
+    }
+    const Ruling *ruling = &decision->ruling;
+    bool acts = ruling->action != ACTION_NONE;
+    metrics_count_message(server.filter->metrics, ruling->verdict, microseconds);
+    if (error)
+        metrics_count_fault(server.filter->metrics, FAULT_SCAN);
+    g_log(NULL, error ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_MESSAGE,
+          "%.64s: verdict=%s score=%.3f model=%s time=%.2fms%s%s%s%s%s", queue_id,
+          verdict_names[ruling->verdict], ruling->score, ruling_model_name(ruling),
+          (double)microseconds / 1000, acts ? " action=" : "",
+          acts ? action_names[ruling->action] : "", decision->added->len > 0 ? " readdressed" : "",
+          error ? " cause=" : "", error ? error->message : "");
+}
+
+static sfsistat on_end(SMFICTX *context)
+{
+    if (!g_rw_lock_reader_trylock(&server.filter_in_use))
+        return SMFIS_TEMPFAIL;
+    Message *message = message_of(context);
+    int64_t start = g_get_monotonic_time();
+    g_autoptr(GError) error = NULL;
+    g_auto(Decision) decision =
+        delivery_decide(server.filter, &message->envelope, message->mail, &error);
+    record(smfi_getsymval(context, "i"), &decision, g_get_monotonic_time() - start, error);
+    g_rw_lock_reader_unlock(&server.filter_in_use);
+    sfsistat status = carry_out(context, message, &decision);
+    end_message(connection_of(context));
+    return status;
+}
+
+static sfsistat on_abort(SMFICTX *context)
+{
+    end_message(smfi_getpriv(context));
+    return SMFIS_CONTINUE;
+}
+
+static sfsistat on_close(SMFICTX *context)
+{
+    Connection *connection = smfi_getpriv(context);
+    if (connection) {
+        end_message(connection);
+        g_free(connection);
+        smfi_setpriv(context, NULL);
+        server.connections--;
+    }
+    return SMFIS_CONTINUE;
+}
+
+bool milter_bind(const Endpoint *endpoint, void *context G_GNUC_UNUSED)
+{
+    struct smfiDesc description = {
+        .xxfi_name = PACKAGE_NAME,
+        .xxfi_version = SMFI_VERSION,
+        .xxfi_flags = SMFIF_ADDHDRS | SMFIF_CHGHDRS,
+        .xxfi_negotiate = on_negotiate,
+        .xxfi_connect = on_connect,
+        .xxfi_envfrom = on_sender,
+        .xxfi_envrcpt = on_recipient,
+        .xxfi_header = on_header,
+        .xxfi_body = on_body,
+        .xxfi_eom = on_end,
+        .xxfi_abort = on_abort,
+        .xxfi_close = on_close,
+    };
+    g_autofree char *address = g_strconcat("unix:", endpoint->name, NULL);
+    smfi_setmaxdatasize(PACKET_MAX);
+    smfi_setbacklog(SOMAXCONN);
+    errno = ENAMETOOLONG; /* the one failure for which libmilter sets none */
+    return smfi_setconn(address) == MI_SUCCESS && smfi_register(description) == MI_SUCCESS &&
+           smfi_opensocket(false) == MI_SUCCESS;
+}
+
+static void *serve(void *unused)
+{
+    smfi_main();
+    server.has_failed = true;
+    kill(getpid(), SIGTERM);
+    return unused;
+}
+
+void milter_start(Filter *filter)
+{
+    server.filter = filter;
+    g_rw_lock_init(&server.filter_in_use);
+    g_thread_unref(g_thread_new("milter", serve, NULL));
+    while (!server.has_started && !server.has_failed)
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+}
+
+bool milter_stop(void)
+{
+    server.is_stopping = true;
+    int64_t start = g_get_monotonic_time();
+    for (bool is_busy = true; is_busy;) {
+        int64_t waited = g_get_monotonic_time() - start;
+        server.is_past_grace = waited >= IDLE_GRACE;
+        is_busy = server.messages > 0 ? waited < MILTER_DRAIN_SECONDS * G_TIME_SPAN_SECOND
+                                      : server.connections > 0 && !server.is_past_grace;
+        /* Also after the last message, whose final reply libmilter has yet to send. */
+        g_usleep(DRAIN_STEP);
+    }
+    g_rw_lock_writer_lock(&server.filter_in_use);
+    return !server.has_failed;
+}

@@ -1,0 +1,11 @@
+noinst_LIBRARIES += libfilter.a
+libfilter_a_SOURCES = \
+	src/filter/delivery.c src/filter/delivery.h \
+	src/filter/filter.c src/filter/filter.h \
+	src/filter/metrics.c src/filter/metrics.h \
+	src/filter/ruling.c src/filter/ruling.h \
+	src/filter/scan.c src/filter/scan.h
+
+# In link order, with all that it needs.
+FILTER_LIBS = libfilter.a libmodel.a libusers.a libsettings.a libstore.a libbayes.a $(TEXT_LIBS) \
+	libbase.a $(SQLITE_LIBS) $(CONFIG_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -lm

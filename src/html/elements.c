@@ -1,0 +1,172 @@
+#include "html/elements.h"
+
+#include <stdlib.h>
+
+enum {
+    BLOCK = TAG_BLOCK,
+    FORMATTING = TAG_FORMATTING,
+    VOID = TAG_VOID,
+    RAW = TAG_RAW | TAG_VOID,
+    ITEM = TAG_BLOCK | TAG_ITEM,
+    LIST = TAG_BLOCK | TAG_LIST,
+    ROWS = TAG_BLOCK | TAG_ROWS | TAG_ITEM,
+    CELL = TAG_BLOCK | TAG_CELL,
+    IN_TABLE = TAG_ROWS | TAG_CELL,
+};
+
+typedef struct KnownTag {
+    char name[12];
+    unsigned traits;
+} KnownTag;
+
+/* clang-format off */
+static const KnownTag known_tags[] = { /* sorted */
+    {"a", FORMATTING | TAG_ITEM}, {"address", BLOCK}, {"area", VOID}, {"article", BLOCK},
+    {"aside", BLOCK}, {"b", FORMATTING}, {"base", VOID}, {"big", FORMATTING}, {"blockquote", BLOCK},
+    {"body", TAG_ROOT}, {"br", BLOCK | VOID}, {"button", ITEM}, {"caption", CELL},
+    {"center", BLOCK}, {"code", FORMATTING}, {"col", VOID}, {"dd", ITEM}, {"details", BLOCK},
+    {"div", BLOCK}, {"dl", LIST}, {"dt", ITEM}, {"em", FORMATTING}, {"embed", VOID},
+    {"fieldset", BLOCK}, {"figcaption", BLOCK}, {"figure", BLOCK}, {"font", FORMATTING},
+    {"footer", BLOCK}, {"form", BLOCK}, {"frame", VOID}, {"h1", BLOCK}, {"h2", BLOCK},
+    {"h3", BLOCK}, {"h4", BLOCK}, {"h5", BLOCK}, {"h6", BLOCK}, {"head", VOID}, {"header", BLOCK},
+    {"hr", BLOCK | VOID}, {"html", TAG_ROOT}, {"i", FORMATTING}, {"iframe", RAW}, {"img", VOID},
+    {"input", BLOCK | VOID}, {"legend", BLOCK}, {"li", ITEM}, {"link", VOID}, {"main", BLOCK},
+    {"marquee", BLOCK}, {"menu", LIST}, {"meta", VOID}, {"nav", BLOCK}, {"noembed", RAW},
+    {"noframes", RAW}, {"ol", LIST}, {"option", ITEM}, {"p", BLOCK}, {"param", VOID},
+    {"pre", BLOCK}, {"s", FORMATTING}, {"script", RAW}, {"section", BLOCK}, {"select", LIST},
+    {"small", FORMATTING}, {"source", VOID}, {"strike", FORMATTING}, {"strong", FORMATTING},
+    {"style", RAW}, {"summary", BLOCK}, {"table", BLOCK | TAG_TABLE}, {"tbody", ROWS}, {"td", CELL},
+    {"template", RAW}, {"textarea", BLOCK}, {"tfoot", ROWS}, {"th", CELL}, {"thead", ROWS},
+    {"title", RAW}, {"tr", ROWS}, {"tt", FORMATTING}, {"u", FORMATTING}, {"ul", LIST},
+    {"wbr", VOID},
+};
+/* clang-format on */
+
+static int compare_names(const void *name, const void *known)
+{
+    return strcmp(name, ((const KnownTag *)known)->name);
+}
+
+Tag tag_of(const char *name)
+{
+    const KnownTag *known =
+        bsearch(name, known_tags, G_N_ELEMENTS(known_tags), sizeof *known_tags, compare_names);
+    bool is_heading = known && name[0] == 'h' && g_ascii_isdigit(name[1]); /* any ends any other */
+    bool is_cell = known && known->traits == CELL;
+    return (Tag){g_str_hash(is_heading ? "h1" : is_cell ? "td" : name), known ? known->traits : 0};
+}
+
+void elements_init(Elements *elements)
+{
+    elements->depth = 1;
+    elements->oddities = 0;
+    elements->open[0] = (Element){.look = {.ink = COLOUR_BLACK, .paper = COLOUR_WHITE}};
+}
+
+static Look inherit(const Look *outer, const Style *style)
+{
+    return (Look){
+        .ink = style_get(style, STYLE_INK, outer->ink),
+        .paper = style_get(style, STYLE_PAPER, outer->paper),
+        .removed = outer->removed || style_removes(style),
+        .invisible = style_get(style, STYLE_INVISIBLE, outer->invisible),
+        .tiny = style_get(style, STYLE_TINY, outer->tiny),
+    };
+}
+
+/* Text that stands in a table but in no cell is shown before the table. */
+const Look *elements_look(const Elements *elements)
+{
+    size_t index = elements->depth - 1;
+    while (elements->open[index].tag.traits & (TAG_TABLE | TAG_ROWS))
+        index--;
+    return &elements->open[index].look;
+}
+
+/* The innermost element with this hash that lies within all `barriers`, or 0. */
+static size_t find_open(const Elements *elements, guint hash, unsigned barriers)
+{
+    for (size_t i = elements->depth - 1; i > 0; i--) {
+        if (elements->open[i].tag.hash == hash)
+            return i;
+        if (elements->open[i].tag.traits & barriers)
+            break;
+    }
+    return 0;
+}
+
+static bool outlives(const Element *inner, unsigned closed)
+{
+    if (closed & (TAG_TABLE | IN_TABLE))
+        return false;
+    if (inner->tag.traits & TAG_FORMATTING)
+        return inner->style.ranks[STYLE_INK] || inner->style.ranks[STYLE_TINY] ||
+               inner->style.ranks[STYLE_DISPLAY];
+    return (closed & TAG_FORMATTING) && (inner->tag.traits & TAG_BLOCK);
+}
+
+/* Leaves the closed element just past the open ones. */
+static const Element *close_at(Elements *elements, size_t index)
+{
+    Element *open = elements->open;
+    size_t depth = elements->depth;
+    elements->depth = index;
+    if (index + 1 == depth)
+        return &open[index];
+    Element closed = open[index];
+    for (size_t i = index + 1; i < depth; i++) {
+        if (outlives(&open[i], closed.tag.traits)) {
+            Element *moved = &open[elements->depth++];
+            *moved = open[i];
+            moved->look = inherit(&moved[-1].look, &moved->style);
+        }
+    }
+    open[elements->depth] = closed;
+    return &open[elements->depth];
+}
+
+static const Element *close_within(Elements *elements, guint hash, unsigned barriers)
+{
+    size_t index = find_open(elements, hash, barriers);
+    return index > 0 ? close_at(elements, index) : NULL;
+}
+
+static unsigned barriers_of(Tag tag)
+{
+    return tag.traits & (TAG_TABLE | IN_TABLE) ? TAG_TABLE : TAG_TABLE | TAG_CELL;
+}
+
+const Element *elements_close(Elements *elements, Tag tag)
+{
+    if (tag.traits & (TAG_ROOT | TAG_VOID))
+        return NULL;
+    return close_within(elements, tag.hash, barriers_of(tag));
+}
+
+static void close_implied(Elements *elements, Tag tag)
+{
+    if (tag.traits & IN_TABLE)
+        close_within(elements, g_str_hash("td"), TAG_TABLE);
+    if (tag.traits & TAG_ITEM)
+        close_within(elements, tag.hash, barriers_of(tag) | TAG_LIST);
+    if ((tag.traits & TAG_BLOCK) && !(tag.traits & TAG_VOID))
+        close_within(elements, g_str_hash("p"), TAG_BLOCK);
+}
+
+const Element *elements_open(Elements *elements, Tag tag, const Style *style)
+{
+    if ((tag.traits & IN_TABLE) && find_open(elements, g_str_hash("table"), 0) == 0)
+        return NULL;
+    close_implied(elements, tag);
+    Look look = inherit(&elements->open[elements->depth - 1].look, style);
+    if (elements->depth == LIMIT_HTML_DEPTH) { /* it takes its parent's place */
+        elements->depth--;
+        elements->oddities |= ODD_HTML_DEPTH;
+    }
+    Display display = style_get(style, STYLE_DISPLAY, DISPLAY_OTHER);
+    bool block = display == DISPLAY_BLOCK || (display != DISPLAY_INLINE && tag.traits & TAG_BLOCK);
+    Element *element = &elements->open[elements->depth];
+    *element = (Element){tag, block && !look.removed, look, *style};
+    elements->depth += !(tag.traits & TAG_VOID);
+    return element;
+}

@@ -1,0 +1,255 @@
+#include "html/style.h"
+
+#include <limits.h>
+
+enum {
+    NO_VALUE = INT_MIN,
+    TINY_PIXELS = 3,
+    FAR_PIXELS = 900,
+    PIXELS_PER_EM = 16,
+};
+
+/* Returns false if `text` does not start with a number. */
+static bool parse_number(Span *text, double *number)
+{
+    bool negative = span_starts(*text, "-");
+    size_t size = negative || span_starts(*text, "+");
+    double place = 1;
+    bool fraction = false;
+    bool digits = false;
+    for (*number = 0; size < text->size; size++) {
+        char c = text->bytes[size];
+        if (c == '.' && !fraction) {
+            fraction = true;
+        } else if (g_ascii_isdigit(c)) {
+            place /= fraction ? 10 : 1;
+            *number = *number * (fraction ? 1 : 10) + (c - '0') * place;
+            digits = true;
+        } else {
+            break;
+        }
+    }
+    *number = negative ? -*number : *number;
+    *text = span_skip(*text, size);
+    return digits;
+}
+
+/* Roughly; a percentage is of the font's size. */
+static bool parse_pixels(Span text, double *pixels)
+{
+    static const struct {
+        const char *name;
+        double pixels;
+    } units[] = {
+        {"px", 1}, {"pt", 1.33}, {"%", PIXELS_PER_EM / 100.0}, {"mm", 3.8}, {"cm", 38}, {"in", 96},
+    };
+    if (!parse_number(&text, pixels))
+        return false;
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(units) && !span_starts(text, units[i].name))
+        i++;
+    if (i < G_N_ELEMENTS(units))
+        *pixels *= units[i].pixels;
+    else if (text.size > 0 && g_ascii_isalpha(text.bytes[0]))
+        *pixels *= PIXELS_PER_EM;
+    return true;
+}
+
+static int read_display(Span value)
+{
+    if (span_is(value, "none"))
+        return DISPLAY_NONE;
+    if (span_is(value, "inline") || span_is(value, "contents"))
+        return DISPLAY_INLINE;
+    return span_is(value, "block") ? DISPLAY_BLOCK : DISPLAY_OTHER;
+}
+
+static int read_ink(Span value)
+{
+    return span_is(value, "none") ? NO_VALUE : colour_parse(value, false);
+}
+
+static int read_paper(Span value)
+{
+    Colour colour = span_index(value, '(') < value.size && span_has(value, "url")
+                        ? COLOUR_UNKNOWN
+                        : colour_parse(value, false);
+    return colour == COLOUR_CLEAR ? NO_VALUE : colour;
+}
+
+static int read_image(Span value)
+{
+    return span_is(value, "none") ? NO_VALUE : COLOUR_UNKNOWN;
+}
+
+static int read_hidden(Span value)
+{
+    return span_is(value, "hidden") || span_is(value, "collapse") || span_is(value, "clip");
+}
+
+/* A share of a tiny size is still tiny, so an ordinary share says nothing. */
+static int read_font_size(Span value)
+{
+    double pixels;
+    if (!parse_pixels(value, &pixels))
+        return span_is(value, "inherit") ? NO_VALUE : false;
+    if (pixels < 0)
+        return NO_VALUE;
+    bool relative = span_ends(value, "%") || (span_ends(value, "em") && !span_ends(value, "rem"));
+    return pixels < TINY_PIXELS ? true : relative ? NO_VALUE : false;
+}
+
+static int read_font(Span value)
+{
+    while (value.size > 0) {
+        Span item = span_cut(&value, ' ');
+        Span size = span_cut(&item, '/');
+        Span unit = size;
+        double number;
+        if (parse_number(&unit, &number) && (unit.size > 0 || number == 0))
+            return read_font_size(size);
+    }
+    return false;
+}
+
+static int read_opacity(Span value)
+{
+    double share;
+    return parse_number(&value, &share) && share < (span_starts(value, "%") ? 10 : 0.1);
+}
+
+static int read_extent(Span value)
+{
+    double pixels;
+    return parse_pixels(value, &pixels) && pixels >= 0 && pixels <= 1;
+}
+
+static int read_position(Span value)
+{
+    return span_is(value, "absolute") || span_is(value, "fixed") || span_is(value, "relative");
+}
+
+/* A near offset on one side does not undo a far one on another. */
+static int read_offset(Span value)
+{
+    double pixels;
+    return parse_pixels(value, &pixels) && pixels < -FAR_PIXELS ? true : NO_VALUE;
+}
+
+static int read_clip(Span value)
+{
+    static const char *const nothing[] = {
+        "rect(0,0,0,0)",
+        "rect(0 0 0 0)",
+        "rect(0, 0, 0, 0)",
+        "rect(0px,0px,0px,0px)",
+        "rect(0px, 0px, 0px, 0px)",
+        "rect(1px,1px,1px,1px)",
+        "rect(1px, 1px, 1px, 1px)",
+        "inset(50%)",
+        "inset(100%)",
+        "circle(0)",
+        "scale(0)",
+        "scale(0,0)",
+        "scalex(0)",
+        "scaley(0)",
+        "opacity(0)",
+        NULL,
+    };
+    return span_is_any(value, nothing) ? true : NO_VALUE;
+}
+
+static const struct {
+    Span name;
+    Property property;
+    int (*read)(Span value);
+} properties[] = {
+    {SPAN("color"), STYLE_INK, read_ink},
+    {SPAN("font-size"), STYLE_TINY, read_font_size},
+    {SPAN("display"), STYLE_DISPLAY, read_display},
+    {SPAN("background"), STYLE_PAPER, read_paper},
+    {SPAN("background-color"), STYLE_PAPER, read_paper},
+    {SPAN("background-image"), STYLE_PAPER, read_image},
+    {SPAN("text-shadow"), STYLE_PAPER, read_image},
+    {SPAN("font"), STYLE_TINY, read_font},
+    {SPAN("visibility"), STYLE_INVISIBLE, read_hidden},
+    {SPAN("opacity"), STYLE_TRANSPARENT, read_opacity},
+    {SPAN("height"), STYLE_NO_HEIGHT, read_extent},
+    {SPAN("max-height"), STYLE_NO_HEIGHT, read_extent},
+    {SPAN("width"), STYLE_NO_WIDTH, read_extent},
+    {SPAN("max-width"), STYLE_NO_WIDTH, read_extent},
+    {SPAN("overflow"), STYLE_CROPS, read_hidden},
+    {SPAN("position"), STYLE_POSITIONED, read_position},
+    {SPAN("left"), STYLE_FAR_POSITION, read_offset},
+    {SPAN("top"), STYLE_FAR_POSITION, read_offset},
+    {SPAN("right"), STYLE_FAR_POSITION, read_offset},
+    {SPAN("margin-left"), STYLE_FAR_MARGIN, read_offset},
+    {SPAN("margin-top"), STYLE_FAR_MARGIN, read_offset},
+    {SPAN("text-indent"), STYLE_FAR_MARGIN, read_offset},
+    {SPAN("clip"), STYLE_CLIPPED, read_clip},
+    {SPAN("clip-path"), STYLE_CLIPPED, read_clip},
+    {SPAN("transform"), STYLE_CLIPPED, read_clip},
+    {SPAN("filter"), STYLE_CLIPPED, read_clip},
+};
+
+void style_parse(Style *style, Span declarations, uint32_t rank)
+{
+    while (declarations.size > 0) {
+        Span rest = span_cut(&declarations, ';');
+        Span name = span_trim(span_cut(&rest, ':'));
+        for (size_t i = 0; i < G_N_ELEMENTS(properties); i++) {
+            if (name.size != properties[i].name.size ||
+                !span_starts(name, properties[i].name.bytes))
+                continue;
+            int value = properties[i].read(span_trim(span_cut(&rest, '!')));
+            if (value != NO_VALUE)
+                style_set(style, properties[i].property, value,
+                          rank + (rest.size > 0 ? RANK_IMPORTANT : 0));
+            break;
+        }
+    }
+}
+
+bool style_removes(const Style *style)
+{
+    const int *is = style->values;
+    return style_get(style, STYLE_DISPLAY, DISPLAY_OTHER) == DISPLAY_NONE ||
+           is[STYLE_TRANSPARENT] || is[STYLE_CLIPPED] || is[STYLE_FAR_MARGIN] ||
+           (is[STYLE_CROPS] && (is[STYLE_NO_HEIGHT] || is[STYLE_NO_WIDTH])) ||
+           (is[STYLE_POSITIONED] && is[STYLE_FAR_POSITION]);
+}
+
+/* Takes what follows a backslash. Only ASCII matters to the properties above. */
+static char take_escape(Span *rest)
+{
+    int code = 0;
+    size_t size = 0;
+    for (; size < MIN(rest->size, 6) && g_ascii_isxdigit(rest->bytes[size]); size++)
+        code = code * 16 + g_ascii_xdigit_value(rest->bytes[size]);
+    if (size == 0) {
+        code = rest->size > 0 ? (guchar)rest->bytes[0] : 0;
+        *rest = span_skip(*rest, 1);
+    } else {
+        *rest = span_skip(*rest, size + span_starts(span_skip(*rest, size), " "));
+    }
+    return (char)(code < 0x80 && (g_ascii_isalnum(code) || code == '-') ? code : '_');
+}
+
+void style_clean(GString *css)
+{
+    Span rest = span_of_string(css);
+    if (span_index(rest, '*') == rest.size && span_index(rest, '\\') == rest.size)
+        return;
+    size_t size = 0;
+    while (rest.size > 0) {
+        char c = rest.bytes[0];
+        rest = span_skip(rest, 1);
+        if (c == '/' && span_starts(rest, "*")) {
+            rest = span_skip(rest, 1);
+            rest = span_skip(rest, span_find(rest, "*/") + 2);
+        } else {
+            css->str[size++] = (char)(c == '\\' ? take_escape(&rest) : c);
+        }
+    }
+    g_string_truncate(css, size);
+}

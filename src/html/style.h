@@ -1,0 +1,63 @@
+/* The CSS properties that decide whether text can be seen. */
+#pragma once
+
+#include "html/colour.h"
+
+#include <stdint.h>
+
+typedef enum Display { DISPLAY_NONE, DISPLAY_INLINE, DISPLAY_BLOCK, DISPLAY_OTHER } Display;
+
+/* Those after the first three are true or false, and only ever hide by being true. */
+typedef enum Property {
+    STYLE_DISPLAY,
+    STYLE_INK,
+    STYLE_PAPER,
+    STYLE_INVISIBLE,
+    STYLE_TINY,
+    STYLE_TRANSPARENT,
+    STYLE_NO_HEIGHT,
+    STYLE_NO_WIDTH,
+    STYLE_CROPS,
+    STYLE_CLIPPED,
+    STYLE_POSITIONED,
+    STYLE_FAR_POSITION,
+    STYLE_FAR_MARGIN,
+    STYLE_COUNT,
+} Property;
+
+/* Of two values the one with the higher rank holds. Rules of one rank add their position to it. */
+enum {
+    RANK_STEP = 1 << 16,
+    RANK_ATTRIBUTE = 1,
+    RANK_RULE = RANK_STEP,
+    RANK_INLINE = 32 * RANK_STEP,
+    RANK_IMPORTANT = 64 * RANK_STEP,
+};
+
+/* Starts as all zeros. */
+typedef struct Style {
+    uint32_t ranks[STYLE_COUNT]; /* 0 if not set */
+    int values[STYLE_COUNT];
+} Style;
+
+static inline void style_set(Style *style, Property property, int value, uint32_t rank)
+{
+    if (rank >= style->ranks[property]) {
+        style->ranks[property] = rank;
+        style->values[property] = value;
+    }
+}
+
+static inline int style_get(const Style *style, Property property, int otherwise)
+{
+    return style->ranks[property] ? style->values[property] : otherwise;
+}
+
+/* Reads "name: value; ...", which has no comments. */
+void style_parse(Style *style, Span declarations, uint32_t rank);
+
+/* Whether the element and all in it are out of sight, whatever those inside may say. */
+bool style_removes(const Style *style);
+
+/* Takes comments and escapes out of CSS, in place. */
+void style_clean(GString *css);

@@ -1,0 +1,34 @@
+/* What the Content-* fields of one MIME part say. Where a field is repeated, the first counts. */
+#pragma once
+
+#include "mime/transfer_encoding.h"
+
+#include <stdint.h>
+
+typedef enum ContentKind {
+    CONTENT_PLAIN,
+    CONTENT_HTML,
+    CONTENT_MULTIPART,
+    CONTENT_MESSAGE,
+    CONTENT_OTHER,
+} ContentKind;
+
+/* Starts as all zeros. */
+typedef struct Content {
+    ContentKind kind; /* set by content_settle */
+    Encoding encoding;
+    bool has_encoding;
+    bool joins_lines;             /* a space and a line end are no break at all (DelSp, RFC 3676) */
+    uint64_t boundary;            /* see content_hash_boundary; 0 if there is none */
+    char type[LIMIT_LABEL_BYTES]; /* in lower case; empty if there is none */
+    char charset[LIMIT_LABEL_BYTES];     /* the same */
+    char filename[LIMIT_FILENAME_BYTES]; /* may hold encoded words */
+} Content;
+
+/* Ignores fields that say nothing of the content. */
+void content_take_field(Content *content, Span name, Span value);
+
+/* Decides the kind, once all fields are taken. */
+void content_settle(Content *content, bool in_digest);
+
+uint64_t content_hash_boundary(Span boundary);

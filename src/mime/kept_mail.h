@@ -1,0 +1,16 @@
+/* What a Mail has kept, for the tokenizer. */
+#pragma once
+
+#include "mime/mail.h"
+#include "mime/parts.h"
+
+typedef struct Kept {
+    /* For each field its name in lower case, a NUL, its value and a NUL. An empty name marks text
+     * that a reader sees: a stray line, or the Subject of an attached message. */
+    Span fields;
+    const Parts *parts;
+    Oddities oddities;
+} Kept;
+
+/* Ends `mail`. The result points into it. */
+Kept mail_finish(Mail *mail);

@@ -1,0 +1,19 @@
+noinst_LIBRARIES += libmime.a
+libmime_a_CPPFLAGS = $(AM_CPPFLAGS) $(GMIME_CFLAGS) $(ICU_CFLAGS) $(XXHASH_CFLAGS)
+libmime_a_SOURCES = \
+	src/mime/attached.c src/mime/attached.h \
+	src/mime/charset.c src/mime/charset.h \
+	src/mime/content.c src/mime/content.h \
+	src/mime/encoded_words.c src/mime/encoded_words.h \
+	src/mime/fields.c src/mime/fields.h \
+	src/mime/identity.c src/mime/identity.h \
+	src/mime/ignored_fields.c src/mime/ignored_fields.h \
+	src/mime/kept_mail.h \
+	src/mime/limits.h \
+	src/mime/lines.c src/mime/lines.h \
+	src/mime/mail.c src/mime/mail.h \
+	src/mime/oddity.h \
+	src/mime/part_text.c src/mime/part_text.h \
+	src/mime/parts.c src/mime/parts.h \
+	src/mime/splitter.c src/mime/splitter.h \
+	src/mime/transfer_encoding.c src/mime/transfer_encoding.h

@@ -1,0 +1,117 @@
+#include "mime/parts.h"
+
+enum {
+    FIRST_CAPACITY = 1000,
+    SLACK = 16 << 10, /* text may run this far over a limit, so that it is seldom moved */
+    CUT_UNIT = 4,     /* keeps UTF-16 and UTF-32 aligned */
+};
+
+static void free_part(Part *part)
+{
+    g_free(part->bytes);
+    g_free(part);
+}
+
+void parts_clear(Parts *parts)
+{
+    while (parts->count > 0)
+        free_part(parts->list[--parts->count]);
+}
+
+void parts_begin(Parts *parts, const Content *content, unsigned alternative)
+{
+    Part *part = g_new(Part, 1);
+    *part = (Part){.content = *content, .alternative = alternative};
+    parts->list[parts->count++] = part;
+}
+
+static size_t part_limit(const Parts *parts, const Part *part)
+{
+    size_t limit = part->content.kind == CONTENT_HTML ? LIMIT_HTML_BYTES : LIMIT_PLAIN_BYTES;
+    return parts->share > 0 ? MIN(limit, parts->share) : limit;
+}
+
+static void resize(Part *part, size_t capacity)
+{
+    part->bytes = g_realloc(part->bytes, capacity);
+    part->capacity = capacity;
+}
+
+/* Three quarters of the limit go to the head and the rest to the tail. */
+static void cut_middle(Parts *parts, Part *part)
+{
+    size_t limit = part_limit(parts, part);
+    if (part->size <= limit)
+        return;
+    size_t cut = (part->size - limit + CUT_UNIT - 1) / CUT_UNIT * CUT_UNIT;
+    part->seam = limit / 4 * 3;
+    part->size -= cut;
+    memmove(part->bytes + part->seam, part->bytes + part->seam + cut, part->size - part->seam);
+    parts->text_size -= cut;
+    parts->oddities |= ODD_TEXT_SIZE;
+}
+
+static void fit_limits(Parts *parts)
+{
+    cut_middle(parts, parts->list[parts->count - 1]);
+    while (parts->text_size > LIMIT_TEXT_BYTES) {
+        size_t share = parts->share > 0 ? parts->share : LIMIT_HTML_BYTES;
+        parts->share = share / 128 * 112;
+        for (size_t i = 0; i < parts->count; i++) {
+            cut_middle(parts, parts->list[i]);
+            resize(parts->list[i], parts->list[i]->size);
+        }
+    }
+}
+
+void parts_append(Parts *parts, Span text)
+{
+    Part *part = parts->list[parts->count - 1];
+    if (text.size == 0)
+        return;
+    if (part->size + text.size > part->capacity) {
+        if (part->size > part_limit(parts, part) + SLACK / 2 ||
+            parts->text_size > LIMIT_TEXT_BYTES + SLACK)
+            fit_limits(parts);
+        size_t step = CLAMP(part->size * 3, FIRST_CAPACITY, SLACK);
+        resize(part, part->size + MAX(step, text.size));
+    }
+    memcpy(part->bytes + part->size, text.bytes, text.size);
+    part->size += text.size;
+    parts->text_size += text.size;
+}
+
+static size_t worth(const Part *part)
+{
+    return part->size + (part->content.filename[0] ? LIMIT_FILENAME_BYTES : 0);
+}
+
+static void drop_least(Parts *parts)
+{
+    size_t least = 0;
+    size_t least_worth = SIZE_MAX;
+    for (size_t i = LIMIT_PARTS - LIMIT_PARTS / 3; i >= LIMIT_PARTS / 3 && least_worth > 0; i--) {
+        if (worth(parts->list[i]) < least_worth) {
+            least = i;
+            least_worth = worth(parts->list[i]);
+        }
+    }
+    parts->text_size -= parts->list[least]->size;
+    free_part(parts->list[least]);
+    parts->count--;
+    memmove(parts->list + least, parts->list + least + 1, (parts->count - least) * sizeof(Part *));
+    parts->oddities |= ODD_PARTS;
+}
+
+void parts_end(Parts *parts, bool keep_text)
+{
+    fit_limits(parts);
+    Part *part = parts->list[parts->count - 1];
+    if (!keep_text || (part->size > 0 && span_trim((Span){part->bytes, part->size}).size == 0)) {
+        parts->text_size -= part->size;
+        part->size = part->seam = 0;
+    }
+    resize(part, part->size);
+    if (parts->count > LIMIT_PARTS)
+        drop_least(parts);
+}

@@ -1,0 +1,18 @@
+/* Checks that the file is whole and that every model's counts are the sum of its ledger. */
+#pragma once
+
+#include "model/writer.h"
+
+typedef struct Verification {
+    GPtrArray *problems; /* lines */
+    int64_t models;
+    int64_t reports;
+    int64_t repaired; /* models */
+} Verification;
+
+void verification_clear(Verification *verification);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verification, verification_clear)
+
+/* With a `repairer`, a model whose counts are wrong gets new ones from its ledger, and is no longer
+ * a problem. A damaged file is never written to. Fails only if the database is not open. */
+bool verify_models(Store *store, Writer *repairer, Verification *verification, GError **error);

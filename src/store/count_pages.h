@@ -1,0 +1,30 @@
+/* A model's counts in the database: pages that split the range of hashes evenly, and one more of
+ * recent counts that override them. A report rewrites only that one, until it has grown enough to
+ * be folded into the others. The caller frees every CountArray that it gets. */
+#pragma once
+
+#include "store/count_array.h"
+#include "store/model_row.h"
+
+enum { PAGE_BITS_MAX = 20 };
+
+/* Indexed, and never NULL: empty after a failure. */
+CountArray *count_pages_read_recent(Db *db, const ModelRow *row);
+
+/* Reads `count` indexed pages from number `first` on. None is NULL: they are empty after a failure.
+ */
+void count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count, CountArray **pages);
+
+/* Overwrites the tallies of the tokens from `token` on that lie in its page or the `count` - 1
+ * after it. It copies no page, and so costs far less than reading them. Returns the next token. */
+size_t count_pages_search(Db *db, const ModelRow *row, size_t count, const Tokens *tokens,
+                          size_t token, Tally *tallies);
+
+/* Every count that is not zero, recent ones included. */
+CountArray *count_pages_read_all(Db *db, const ModelRow *row);
+
+/* Overrides some counts, or replaces all. Save `row` afterwards. */
+void count_pages_update(Db *db, ModelRow *row, const CountArray *changed);
+void count_pages_replace(Db *db, ModelRow *row, const CountArray *all);
+
+void count_pages_delete(Db *db, const ModelRow *row);

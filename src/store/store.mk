@@ -1,0 +1,15 @@
+noinst_LIBRARIES += libstore.a
+libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
+libstore_a_SOURCES = \
+	src/store/count_array.c src/store/count_array.h \
+	src/store/count_pages.c src/store/count_pages.h \
+	src/store/db.c src/store/db.h \
+	src/store/db_file.c src/store/db_file.h \
+	src/store/ledger.c src/store/ledger.h \
+	src/store/membership.c src/store/membership.h \
+	src/store/model_row.c src/store/model_row.h \
+	src/store/outbox.c src/store/outbox.h \
+	src/store/schema.c src/store/schema.h \
+	src/store/sql.h \
+	src/store/statements.h \
+	src/store/store.c src/store/store.h

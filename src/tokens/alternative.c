@@ -1,0 +1,61 @@
+#include "tokens/alternative.h"
+
+#include "tokens/words.h"
+
+#include <xxhash.h>
+
+enum { FILTER_BITS = 1 << 17, NOTICE_WORDS = 24 };
+
+struct ShownWords {
+    guint8 bits[FILTER_BITS / 8];
+};
+
+typedef struct Comparison {
+    const ShownWords *shown;
+    size_t shared;
+    size_t missing;
+} Comparison;
+
+static size_t bit_of(const Word *word)
+{
+    return XXH3_64bits(word->text.bytes, word->text.size) % FILTER_BITS;
+}
+
+static void note_word(void *context, const Word *word)
+{
+    ShownWords *shown = context;
+    size_t bit = bit_of(word);
+    shown->bits[bit / 8] |= 1U << bit % 8;
+}
+
+ShownWords *alternative_note_shown(Span shown)
+{
+    ShownWords *words = g_new0(ShownWords, 1);
+    words_find(shown, note_word, words);
+    return words;
+}
+
+static void look_up(void *context, const Word *word)
+{
+    Comparison *comparison = context;
+    if (word->kind == WORD_SYMBOL)
+        return;
+    size_t bit = bit_of(word);
+    bool shown = comparison->shown->bits[bit / 8] >> bit % 8 & 1;
+    comparison->shared += shown;
+    comparison->missing += !shown;
+}
+
+bool alternative_differs(Span plain, const ShownWords *shown)
+{
+    Comparison comparison = {.shown = shown};
+    while (plain.size > 0) { /* plain text spells out the links that HTML holds in its tags */
+        const char *link = memmem(plain.bytes, plain.size, "://", 3);
+        Span text = link ? span_between(plain.bytes, link) : plain;
+        words_find(text, look_up, &comparison);
+        plain = span_skip(plain, text.size);
+        while (plain.size > 0 && g_ascii_isgraph(plain.bytes[0]))
+            plain = span_skip(plain, 1);
+    }
+    return comparison.missing > NOTICE_WORDS && comparison.missing > comparison.shared;
+}

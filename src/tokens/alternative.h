@@ -1,0 +1,12 @@
+/* A mail program shows the HTML of a multipart/alternative, so its plain text can say anything. */
+#pragma once
+
+#include "base/span.h"
+
+/* The words of the text that is shown. Free it with g_free. */
+typedef struct ShownWords ShownWords;
+
+ShownWords *alternative_note_shown(Span shown);
+
+/* Whether most of the words in `plain`, and more than a short notice has, are not shown. */
+bool alternative_differs(Span plain, const ShownWords *shown);

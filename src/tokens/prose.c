@@ -1,0 +1,180 @@
+#include "tokens/prose.h"
+
+#include "mime/limits.h"
+#include "tokens/word_tokens.h"
+
+enum {
+    OPENING_WORDS = 20,
+    STEM_CHARACTERS = 4,
+    SHAPE_RUN = 3, /* words and symbols */
+};
+
+#define KEY_MULTIPLIER G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) /* odd, with its bits well mixed */
+
+/* One word or symbol, or its shape. Equal texts have equal keys. */
+typedef struct Item {
+    Span text;
+    uint32_t key;
+} Item;
+
+/* The latest items, and the tokens that runs of them give. */
+typedef struct Trail {
+    Prefix prefix;
+    size_t run;               /* items in a token */
+    size_t size;              /* of all items and the spaces between them */
+    uint64_t keys[SHAPE_RUN]; /* of the last item, the one before it, and so on */
+    size_t starts[SHAPE_RUN]; /* the same, in `text` */
+    GString *text;            /* all items; NULL unless tokens are being spelled */
+} Trail;
+
+struct Prose {
+    TokenSet *set;
+    WordTokens words, subject;
+    Prefix opening, symbol, stem;
+    bool in_subject;
+    size_t word_count;
+    size_t trailed; /* words and symbols in each trail */
+    Trail pairs, shapes;
+};
+
+static Trail trail_of(const TokenSet *set, Prefix prefix, size_t run)
+{
+    return (Trail){prefix, run, .text = token_set_is_spelling(set) ? g_string_new("") : NULL};
+}
+
+Prose *prose_new(TokenSet *set)
+{
+    Prose *prose = g_new(Prose, 1);
+    *prose = (Prose){
+        .set = set,
+        .words = {set, .prefix = NO_PREFIX},
+        .subject = {set, .prefix = prefix_of_kind("subject:", TOKEN_SUBJECT)},
+        .opening = prefix_of_kind("opening:", TOKEN_OPENING),
+        .symbol = prefix_of_kind("symbol:", TOKEN_SYMBOL),
+        .stem = prefix_of_kind("stem:", TOKEN_STEM),
+        .pairs = trail_of(set, prefix_of_kind("pair:", TOKEN_PAIR), 2),
+        .shapes = trail_of(set, prefix_of_kind("shape:", TOKEN_SHAPE), SHAPE_RUN),
+    };
+    return prose;
+}
+
+static void write_down(Trail *trail, Span text, bool after_space)
+{
+    if (after_space)
+        g_string_append_c(trail->text, ' ');
+    memmove(trail->starts + 1, trail->starts, (SHAPE_RUN - 1) * sizeof *trail->starts);
+    trail->starts[0] = trail->text->len;
+    span_append(trail->text, text);
+}
+
+/* Mixing the items' keys costs far less than hashing their text again for each run. */
+static inline void extend(Prose *prose, Trail *trail, Item item, bool after_space)
+{
+    for (size_t i = SHAPE_RUN - 1; i > 0; i--)
+        trail->keys[i] = trail->keys[i - 1];
+    trail->keys[0] = (uint64_t)item.key << 1 | after_space;
+    trail->size += after_space + item.text.size;
+    if (trail->text)
+        write_down(trail, item.text, after_space);
+    if (prose->trailed < trail->run)
+        return;
+    uint64_t key = trail->keys[trail->run - 1] >> 1; /* a space before the run is no part of it */
+    for (size_t i = trail->run - 1; i-- > 0;)
+        key = key * KEY_MULTIPLIER + trail->keys[i];
+    uint32_t hash = token_set_add_key(prose->set, trail->prefix, key);
+    if (trail->text)
+        token_set_spell(prose->set, hash, trail->prefix,
+                        span_skip(span_of_string(trail->text), trail->starts[trail->run - 1]));
+}
+
+static bool is_capital(const char *character)
+{
+    return (guchar)*character < 0x80 ? g_ascii_isupper(*character)
+                                     : g_unichar_isupper(g_utf8_get_char(character));
+}
+
+/* A shape is told from the others by its first and last bytes and its size. The key's kind is not
+ * that of a symbol, which is its own shape. */
+static inline Item shape(Span text)
+{
+    uint32_t ends = (uint32_t)(guchar)text.bytes[0] << 8 | (guchar)text.bytes[text.size - 1];
+    return (Item){text, (ends << 8 | (uint32_t)text.size) * TOKEN_KINDS + TOKEN_SHAPE};
+}
+
+/* How a word looks, whatever it says: "Win $100 NOW!" has the shapes "Aa $999 A!". */
+static Span shape_of(const Word *word)
+{
+    if (word->kind != WORD_LETTERS)
+        return span_of("字");
+    size_t characters = 0;
+    size_t digits = 0;
+    size_t capitals = 0;
+    const char *end = span_end(word->written);
+    for (const char *at = word->written.bytes; at < end; at = g_utf8_next_char(at)) {
+        characters++;
+        digits += g_ascii_isdigit(*at);
+        capitals += is_capital(at);
+    }
+    if (digits > 0)
+        return digits == characters ? span_first(span_of("999999999999"), digits) : span_of("a9");
+    if (capitals > 0)
+        return capitals == characters ? span_of("A") : span_of("Aa");
+    return span_of("a");
+}
+
+/* The size of the first `count` characters, or 0 if there are fewer. */
+static size_t size_of_characters(Span text, size_t count)
+{
+    const char *at = text.bytes;
+    for (; count > 0 && at < span_end(text); count--)
+        at = g_utf8_next_char(at);
+    return count == 0 ? (size_t)(at - text.bytes) : 0;
+}
+
+static void add_style(Prose *prose, const Word *word, uint32_t hash)
+{
+    Item itself = {word->text, hash};
+    prose->trailed++;
+    extend(prose, &prose->pairs, itself, word->after_space);
+    extend(prose, &prose->shapes, word->kind == WORD_SYMBOL ? itself : shape(shape_of(word)),
+           word->after_space);
+    size_t stem = size_of_characters(word->text, STEM_CHARACTERS);
+    if (stem > 0)
+        token_set_add(prose->set, prose->stem, span_first(word->text, stem));
+}
+
+static void take(void *context, const Word *word)
+{
+    Prose *prose = context;
+    uint32_t hash = word_tokens_take(&prose->words, word);
+    if (prose->in_subject)
+        word_tokens_take(&prose->subject, word);
+    if (word->kind == WORD_SYMBOL) {
+        hash = token_set_add(prose->set, prose->symbol, word->text);
+        if (prose->in_subject)
+            token_set_add(prose->set, prose->subject.prefix, word->text);
+    } else if (prose->word_count++ < OPENING_WORDS) {
+        token_set_add(prose->set, prose->opening, word->text);
+    }
+    if (MAX(prose->pairs.size, prose->shapes.size) < LIMIT_PROSE_BYTES)
+        add_style(prose, word, hash);
+}
+
+Oddities prose_read(Prose *prose, Span text, bool is_subject)
+{
+    prose->in_subject = is_subject;
+    prose->words.ideograph_size = prose->subject.ideograph_size = 0;
+    return words_find(text, take, prose);
+}
+
+void prose_finish(Prose *prose)
+{
+    size_t bound = (size_t)1 << g_bit_storage(prose->word_count);
+    g_autofree char *length = g_strdup_printf("under-%zu-words", bound);
+    token_set_add(prose->set, prefix_of_kind("length:", TOKEN_LENGTH), span_of(length));
+    if (prose->pairs.text) {
+        g_string_free(prose->pairs.text, TRUE);
+        g_string_free(prose->shapes.text, TRUE);
+    }
+    g_free(prose);
+}

@@ -1,0 +1,64 @@
+#include "tokens/tokenizer.h"
+
+#include "base/gtube.h"
+#include "mime/charset.h"
+#include "mime/kept_mail.h"
+#include "tokens/body.h"
+#include "tokens/header_tokens.h"
+#include "tokens/prose.h"
+#include "tokens/structure_tokens.h"
+#include "tokens/url_tokens.h"
+
+typedef struct Reading {
+    TokenSet *set;
+    Prose *prose;
+    Oddities oddities;
+    bool gtube;
+} Reading;
+
+void tokenizer_init(void)
+{
+    charset_init();
+}
+
+static void read_text(void *context, Span text)
+{
+    Reading *reading = context;
+    reading->gtube |= memmem(text.bytes, text.size, GTUBE, strlen(GTUBE)) != NULL;
+    reading->oddities |= prose_read(reading->prose, text, false);
+    url_tokens_find(reading->set, text);
+}
+
+static void read_html(void *context, const Html *html)
+{
+    Reading *reading = context;
+    for (Span tags = span_of_string(html->tags); tags.size > 0;)
+        structure_tokens_add_tag(reading->set, span_cut(&tags, '\0'));
+    for (Span links = span_of_string(html->links); links.size > 0;)
+        url_tokens_add(reading->set, span_cut(&links, '\0'));
+}
+
+static const char *first_charset(const Parts *parts)
+{
+    for (size_t i = 0; i < parts->count; i++)
+        if (parts->list[i]->content.charset[0])
+            return parts->list[i]->content.charset;
+    return "";
+}
+
+Tokens *tokenize(Mail *mail, GHashTable *spellings, bool *gtube)
+{
+    Kept kept = mail_finish(mail);
+    g_autoptr(TokenSet) set = token_set_new(spellings);
+    Prose *prose = prose_new(set);
+    Reading reading = {set, prose, kept.oddities, false};
+    reading.oddities |= header_tokens_add(set, prose, kept.fields, first_charset(kept.parts));
+    for (size_t i = 0; i < kept.parts->count; i++)
+        reading.oddities |= structure_tokens_add_part(set, kept.parts->list[i]);
+    Oddities of_body = body_read(kept.parts, &(BodyVisitor){read_text, read_html, &reading});
+    prose_finish(prose);
+    structure_tokens_add_oddities(set, reading.oddities | of_body);
+    if (gtube)
+        *gtube = reading.gtube;
+    return token_set_finish(set);
+}
