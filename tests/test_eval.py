@@ -48,6 +48,23 @@ def test_the_scores_are_the_daemons(daemon, scratch, method):
     assert checked["verdict"] != "untrained"
 
 
+def test_a_user_on_a_site_scores_as_in_the_daemon(daemon, scratch):
+    site = sorted(noisy(range(100, 140)), key=lambda pair: pair[0])
+    own = [*noisy(range(20)), *(("spam", mail.newsletter(seed)) for seed in range(5))]
+    rows = scores("--site", write_index(scratch / "site", site), write_index(scratch / "own", own))
+    daemon.start()
+    for label in ("ham", "spam"):
+        daemon.cli(label, "--site", stdin=mail.mbox(m for its, m in site if its == label))
+    daemon.cli("refit")
+    found = []
+    for label, content in own:
+        found += daemon.json("check", "-u", "bob", stdin=content)
+        daemon.cli(label, "-u", "bob", stdin=content)
+    assert [line["model"] for line in found] == ["site"] + ["personal"] * (len(own) - 1)
+    assert [line["verdict"] for line in found] == [row[1] for row in rows]
+    assert [line["log_odds"] for line in found] == pytest.approx([row[2] for row in rows], abs=1e-6)
+
+
 def test_the_figures_are_scikit_learns(index, scratch):
     test = write_index(scratch, noisy(range(1000, 1060)))
     rows, found = scores(index, test), figures(index, test)

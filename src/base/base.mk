@@ -7,6 +7,7 @@ libbase_a_SOURCES = \
 	src/base/header.c src/base/header.h \
 	src/base/hold.h \
 	src/base/mail_files.c src/base/mail_files.h \
+	src/base/model_name.h \
 	src/base/printable.c src/base/printable.h \
 	src/base/protocol.h \
 	src/base/report.c src/base/report.h \

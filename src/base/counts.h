@@ -28,6 +28,11 @@ typedef struct Totals {
     int64_t vocabulary;          /* tokens whose tally is not zero */
 } Totals;
 
+static inline int64_t totals_reports(const Totals *totals)
+{
+    return totals->messages[LABEL_HAM] + totals->messages[LABEL_SPAM];
+}
+
 /* How much of a ledger was added or removed since its last refit. */
 typedef struct Drift {
     int64_t reports;

@@ -4,6 +4,7 @@ libbayes_a_SOURCES = \
 	src/bayes/evidence.c src/bayes/evidence.h \
 	src/bayes/ledger_weights.c src/bayes/ledger_weights.h \
 	src/bayes/margin.c src/bayes/margin.h \
+	src/bayes/model_counts.c src/bayes/model_counts.h \
 	src/bayes/report_weight.c src/bayes/report_weight.h \
 	src/bayes/score.c src/bayes/score.h \
 	src/bayes/textbook.c src/bayes/textbook.h \

@@ -24,7 +24,7 @@ void drift_note(Drift *drift, Label label, int64_t weight)
 /* A run of reports under one label tilts every score, so it brings the refit forward. */
 bool drift_calls_for_refit(Method method, const Totals *totals, const Drift *drift)
 {
-    int64_t reports = totals->messages[LABEL_HAM] + totals->messages[LABEL_SPAM];
+    int64_t reports = totals_reports(totals);
     int64_t weight = totals->weight[LABEL_HAM] + totals->weight[LABEL_SPAM];
     bool is_one_sided = ABS(drift->weight) * DUE_ONE_SIDED_WEIGHT > weight;
     return method == METHOD_MARGIN && drift->reports > 0 &&
@@ -37,19 +37,19 @@ typedef struct Fit {
     void *context;
     CountTable *counts;
     Totals totals;
-    Evidence *own; /* on the report in `question` */
-    Question question;
+    Evidence evidence; /* on the report that was taken up last; only `own` is not borrowed */
 } Fit;
 
 static bool take_up(Fit *fit, const Report *report)
 {
-    Question *question = &fit->question;
-    if (!fit->load(fit->context, report, &question->tokens, &question->site))
+    Evidence *evidence = &fit->evidence;
+    if (!fit->load(fit->context, report, &evidence->tokens, &evidence->site))
         return false;
-    g_free(fit->own);
-    question->own = fit->own = evidence_new(question->tokens);
-    fit->own->totals = fit->totals;
-    count_table_get(fit->counts, question->tokens, fit->own->tallies);
+    g_free(evidence->own);
+    evidence->own = model_counts_new(fit->method, evidence->tokens);
+    *evidence = evidence_that_adds_up(evidence);
+    fit->evidence.own->totals = fit->totals;
+    count_table_get(fit->counts, evidence->tokens, fit->evidence.own->tallies);
     return true;
 }
 
@@ -57,10 +57,10 @@ static void set_weight(Fit *fit, Report *report, uint32_t weight)
 {
     if (weight == report->weight)
         return;
-    evidence_reweigh(fit->own, fit->method, fit->question.tokens, report->label,
-                     (int64_t)weight - report->weight);
-    count_table_put(fit->counts, fit->question.tokens, fit->own->tallies);
-    fit->totals = fit->own->totals;
+    model_counts_reweigh(fit->evidence.own, fit->evidence.tokens, report->label,
+                         (int64_t)weight - report->weight);
+    count_table_put(fit->counts, fit->evidence.tokens, fit->evidence.own->tallies);
+    fit->totals = fit->evidence.own->totals;
     report->weight = weight;
 }
 
@@ -76,8 +76,8 @@ static void run_pass(Fit *fit, Entry *entries, size_t count, bool is_last)
         Report *report = entries[i].report;
         if (entries[i].weighing.is_easy || !take_up(fit, report))
             continue;
-        entries[i].weighing = report_weight_find(&fit->question, report->label, report->weight,
-                                                 fit->question.site != NULL);
+        entries[i].weighing = report_weight_find(&fit->evidence, report->label, report->weight,
+                                                 fit->evidence.site != NULL);
         double step = (double)entries[i].weighing.weight - report->weight;
         if (is_last)
             step *= 1 - (double)i / (double)count;
@@ -109,7 +109,7 @@ static void uphold_latest(Fit *fit, Entry *entries, size_t count)
             entries[i].weighing.is_held_back && corrections[report->label]-- <= LATEST_CORRECTIONS;
         if ((is_correction || count - i <= LATEST_REPORTS) && take_up(fit, report))
             set_weight(fit, report,
-                       report_weight_insist(&fit->question, report->label, report->weight));
+                       report_weight_insist(&fit->evidence, report->label, report->weight));
     }
 }
 
@@ -140,6 +140,6 @@ Fitted ledger_weights_find(Method method, Report *reports, size_t count, ReportL
     }
     if (count > 0)
         (method == METHOD_MARGIN ? fit_to_margin : count_each_once)(&fit, reports, count);
-    g_free(fit.own);
+    g_free(fit.evidence.own);
     return (Fitted){fit.counts, fit.totals};
 }

@@ -12,10 +12,10 @@ void drift_note(Drift *drift, Label label, int64_t weight);
 /* Whether enough has changed. Refitting only then keeps the mean cost of a report constant. */
 bool drift_calls_for_refit(Method method, const Totals *totals, const Drift *drift);
 
-/* Lends the tokens of `report` and the site's evidence on them (NULL without a site) until the next
- * call. Returning false leaves the report out of this pass. */
+/* Lends the tokens of `report` and the site's counts for them (NULL for the site's own ledger)
+ * until the next call. Returning false leaves the report out of this pass. */
 typedef bool (*ReportLoader)(void *context, const Report *report, const Tokens **tokens,
-                             const Evidence **site);
+                             ModelCounts **site);
 
 /* The sum of a ledger with its new weights. The caller frees `counts`. */
 typedef struct Fitted {

@@ -60,14 +60,14 @@ static Mixture mixture_of(const Totals *own, const Totals *site)
     return mixture;
 }
 
-static inline double ratio_of(const Question *question, const Mixture *mixture, size_t token)
+static inline double ratio_of(const Evidence *evidence, const Mixture *mixture, size_t token)
 {
     double counts[LABEL_COUNT];
     for (Label label = 0; label < LABEL_COUNT; label++) {
         counts[label] =
-            mixture->base[label] + mixture->own[label] * question->own->tallies[token].of[label];
-        if (question->site)
-            counts[label] += mixture->site[label] * question->site->tallies[token].of[label];
+            mixture->base[label] + mixture->own[label] * evidence->own->tallies[token].of[label];
+        if (evidence->site)
+            counts[label] += mixture->site[label] * evidence->site->tallies[token].of[label];
     }
     return counts[LABEL_SPAM] / counts[LABEL_HAM];
 }
@@ -78,16 +78,16 @@ static double factor_of(TokenKind kind, const unsigned *sizes)
 }
 
 /* Multiplies the ratios instead of adding their logarithms, which would take most of the time. */
-static double sum_tokens(const Question *question, const Mixture *mixture)
+static double sum_tokens(const Evidence *evidence, const Mixture *mixture)
 {
     unsigned sizes[TOKEN_KINDS] = {0};
     double logs[TOKEN_KINDS] = {0};
     double products[TOKEN_KINDS];
     for (TokenKind kind = 0; kind < TOKEN_KINDS; kind++)
         products[kind] = 1;
-    for (size_t i = 0; i < question->tokens->count; i++) {
-        TokenKind kind = token_kind(question->tokens->hashes[i]);
-        double product = products[kind] * ratio_of(question, mixture, i);
+    for (size_t i = 0; i < evidence->tokens->count; i++) {
+        TokenKind kind = token_kind(evidence->tokens->hashes[i]);
+        double product = products[kind] * ratio_of(evidence, mixture, i);
         if (G_UNLIKELY(product > PRODUCT_MAX || product < 1 / PRODUCT_MAX)) {
             logs[kind] += log(product);
             product = 1;
@@ -123,26 +123,26 @@ static double one_sided_offset(const Totals *own)
     return (ham - spam) / (ham + spam + ONE_SIDED_USER_WEIGHT);
 }
 
-MarginScore margin_score(const Question *question, Label label, int64_t extra)
+MarginScore margin_score(const Evidence *evidence, Label label, int64_t extra)
 {
-    Totals own = question->own->totals;
+    Totals own = evidence->own->totals;
     own.weight[label] += extra;
-    own.mass[label] += extra * (int64_t)question->tokens->count;
-    const Totals *site = evidence_totals(question->site);
+    own.mass[label] += extra * (int64_t)evidence->tokens->count;
+    const Totals *site = model_counts_totals(evidence->site);
     Mixture mixture = mixture_of(&own, site);
     mixture.base[label] += mixture.own[label] * (double)extra;
-    double offset = offset_of(&own, site) + (question->site ? one_sided_offset(&own) : 0);
-    return (MarginScore){sum_tokens(question, &mixture), CLAMP(offset, OFFSET_MIN, OFFSET_MAX)};
+    double offset = offset_of(&own, site) + (evidence->site ? one_sided_offset(&own) : 0);
+    return (MarginScore){sum_tokens(evidence, &mixture), CLAMP(offset, OFFSET_MIN, OFFSET_MAX)};
 }
 
-void margin_explain(const Question *question, double *parts)
+void margin_explain(const Evidence *evidence, double *parts)
 {
-    const Tokens *tokens = question->tokens;
-    Mixture mixture = mixture_of(&question->own->totals, evidence_totals(question->site));
+    const Tokens *tokens = evidence->tokens;
+    Mixture mixture = mixture_of(&evidence->own->totals, model_counts_totals(evidence->site));
     unsigned sizes[TOKEN_KINDS] = {0};
     for (size_t i = 0; i < tokens->count; i++)
         sizes[token_kind(tokens->hashes[i])]++;
     for (size_t i = 0; i < tokens->count; i++)
         parts[i] =
-            factor_of(token_kind(tokens->hashes[i]), sizes) * log(ratio_of(question, &mixture, i));
+            factor_of(token_kind(tokens->hashes[i]), sizes) * log(ratio_of(evidence, &mixture, i));
 }

@@ -13,10 +13,10 @@ typedef struct MarginScore {
 } MarginScore;
 
 /* The score if `extra`, which may be negative, were added to the message's weight under `label`. */
-MarginScore margin_score(const Question *question, Label label, int64_t extra);
+MarginScore margin_score(const Evidence *evidence, Label label, int64_t extra);
 
 /* Fills `parts` with what each token adds to the score. */
-void margin_explain(const Question *question, double *parts);
+void margin_explain(const Evidence *evidence, double *parts);
 
 /* The factor on the site's counts under a user's model with these totals. */
 double margin_site_factor(const Totals *own);

@@ -30,7 +30,7 @@ enum {
 #define STEP_MAX 2.0
 
 typedef struct Search {
-    const Question *question;
+    const Evidence *evidence;
     Label label;
     uint32_t current;
     bool insists;
@@ -44,15 +44,15 @@ typedef struct Point {
 static MarginScore score_toward_label(const Search *search, uint32_t weight)
 {
     MarginScore score =
-        margin_score(search->question, search->label, (int64_t)weight - search->current);
+        margin_score(search->evidence, search->label, (int64_t)weight - search->current);
     return search->label == LABEL_SPAM ? score : (MarginScore){-score.tokens, -score.offset};
 }
 
 static double margin_of(const Search *search)
 {
-    if (!search->question->site)
+    if (!search->evidence->site)
         return MARGIN;
-    double others = (double)search->question->own->totals.messages[!search->label];
+    double others = (double)search->evidence->own->totals.messages[!search->label];
     return MARGIN * (1 - (1 - FIRST_MARGIN_SHARE) / (1 + others / CHECKING_REPORTS));
 }
 
@@ -67,7 +67,7 @@ static Point point_at(const Search *search, uint32_t weight)
 /* No tally is above the total weight, so keeping that in range keeps them all in range. */
 static uint32_t room_for(const Search *search, uint32_t limit)
 {
-    int64_t others = search->question->own->totals.weight[search->label] - search->current;
+    int64_t others = search->evidence->own->totals.weight[search->label] - search->current;
     return (uint32_t)CLAMP((int64_t)UINT32_MAX - others, 0, (int64_t)limit);
 }
 
@@ -105,16 +105,16 @@ static uint32_t insist_from(Search search, uint32_t weight)
 /* A user may well disagree with the site, so only a model that stands alone has doubts. */
 static bool is_disputed(const Search *search)
 {
-    if (search->question->site)
+    if (search->evidence->site)
         return false;
     MarginScore without = score_toward_label(search, 0);
     return without.tokens + MAX(without.offset, 0) < DISPUTED;
 }
 
-ReportWeight report_weight_find(const Question *question, Label label, uint32_t current,
+ReportWeight report_weight_find(const Evidence *evidence, Label label, uint32_t current,
                                 bool insists)
 {
-    Search search = {question, label, current, false};
+    Search search = {evidence, label, current, false};
     Point point = approach(&search, point_at(&search, current), WEIGHT_ORDINARY);
     ReportWeight weighing = {point.weight, point.weight > 0 && point.surplus < -TOLERANCE,
                              point.weight == 0 && point.surplus > EASY_SURPLUS};
@@ -125,7 +125,7 @@ ReportWeight report_weight_find(const Question *question, Label label, uint32_t 
     return weighing;
 }
 
-uint32_t report_weight_insist(const Question *question, Label label, uint32_t current)
+uint32_t report_weight_insist(const Evidence *evidence, Label label, uint32_t current)
 {
-    return insist_from((Search){question, label, current, true}, current);
+    return insist_from((Search){evidence, label, current, true}, current);
 }

@@ -13,8 +13,8 @@ typedef struct ReportWeight {
 
 /* The model already counts the message with the weight `current`. With `insists`, the weight gives
  * the message its label's verdict even against all other reports. */
-ReportWeight report_weight_find(const Question *question, Label label, uint32_t current,
+ReportWeight report_weight_find(const Evidence *evidence, Label label, uint32_t current,
                                 bool insists);
 
 /* The least weight, not below `current`, that gives the message its label's verdict. */
-uint32_t report_weight_insist(const Question *question, Label label, uint32_t current);
+uint32_t report_weight_insist(const Evidence *evidence, Label label, uint32_t current);

@@ -6,23 +6,45 @@
 
 #include <math.h>
 
-bool score_is_trained(const Evidence *own, const Evidence *site)
+static bool is_trained(const Evidence *evidence)
 {
+    const Totals *site = model_counts_totals(evidence->site);
     for (Label label = 0; label < LABEL_COUNT; label++)
-        if (own->totals.messages[label] + evidence_totals(site)->messages[label] <
-            SCORE_MIN_REPORTS)
+        if (evidence->own->totals.messages[label] + site->messages[label] < SCORE_MIN_REPORTS)
             return false;
     return true;
 }
 
-double score_log_odds(Method method, const Tokens *tokens, const Evidence *own,
-                      const Evidence *site)
+/* The counts to score with. Where a user's and the site's do not add up, the user's stand alone if
+ * they are enough, and otherwise the site's do. */
+static Evidence choose_counts(const Evidence *evidence)
 {
-    Question question = {tokens, own, site};
-    if (method != METHOD_MARGIN)
-        return textbook_log_odds(method, &question, NULL);
-    MarginScore score = margin_score(&question, LABEL_HAM, 0);
+    Evidence chosen = evidence_that_adds_up(evidence);
+    if (!evidence->site)
+        return chosen;
+    bool is_personal =
+        totals_reports(&chosen.own->totals) > 0 &&
+        (chosen.site || totals_reports(&evidence->site->totals) == 0 || is_trained(&chosen));
+    return is_personal ? chosen : (Evidence){evidence->tokens, evidence->site, NULL};
+}
+
+static bool is_personal(const Evidence *evidence, const Evidence *chosen)
+{
+    return evidence->site && chosen->own == evidence->own;
+}
+
+static double log_odds_of(const Evidence *evidence)
+{
+    if (evidence->own->method != METHOD_MARGIN)
+        return textbook_log_odds(evidence, NULL);
+    MarginScore score = margin_score(evidence, LABEL_HAM, 0);
     return score.tokens + score.offset;
+}
+
+Score score_of(const Evidence *evidence)
+{
+    Evidence chosen = choose_counts(evidence);
+    return (Score){log_odds_of(&chosen), is_trained(&chosen), is_personal(evidence, &chosen)};
 }
 
 double score_probability(double log_odds)
@@ -36,32 +58,31 @@ static double sum_of(Tally tally)
 }
 
 /* Each token's part is shared out as its counts are. */
-static double own_share(const Question *question, double site_factor, const double *parts)
+static double own_share(const Evidence *evidence, double site_factor, const double *parts)
 {
     double own = 0;
     double all = 0;
-    for (size_t i = 0; i < question->tokens->count; i++) {
-        double count = sum_of(question->own->tallies[i]);
+    for (size_t i = 0; i < evidence->tokens->count; i++) {
+        double count = sum_of(evidence->own->tallies[i]);
         if (count > 0)
             own +=
-                fabs(parts[i]) * count / (count + site_factor * sum_of(question->site->tallies[i]));
+                fabs(parts[i]) * count / (count + site_factor * sum_of(evidence->site->tallies[i]));
         all += fabs(parts[i]);
     }
     return all > 0 ? MIN(own / all, 1) : 0;
 }
 
-double score_explain(Method method, const Tokens *tokens, const Evidence *own, const Evidence *site,
-                     double *parts)
+double score_explain(const Evidence *evidence, double *parts)
 {
-    Question question = {tokens, own, site};
+    Evidence chosen = choose_counts(evidence);
     double site_factor = 1;
-    if (method == METHOD_MARGIN) {
-        margin_explain(&question, parts);
-        site_factor = margin_site_factor(&own->totals);
+    if (chosen.own->method == METHOD_MARGIN) {
+        margin_explain(&chosen, parts);
+        site_factor = margin_site_factor(&chosen.own->totals);
     } else {
-        textbook_log_odds(method, &question, parts);
+        textbook_log_odds(&chosen, parts);
     }
-    return site ? own_share(&question, site_factor, parts) : 1;
+    return chosen.site ? own_share(&chosen, site_factor, parts) : is_personal(evidence, &chosen);
 }
 
 double score_count(Method method, uint32_t tally)
@@ -69,9 +90,9 @@ double score_count(Method method, uint32_t tally)
     return method == METHOD_MARGIN ? round(100.0 * tally / MARGIN_UNIT) / 100 : tally;
 }
 
-uint32_t score_weigh(Method method, const Tokens *tokens, Label label, const Evidence *own,
-                     const Evidence *site)
+uint32_t score_weigh(const Evidence *evidence, Label label)
 {
-    Question question = {tokens, own, site};
-    return method == METHOD_MARGIN ? report_weight_find(&question, label, 0, true).weight : 1;
+    Evidence usable = evidence_that_adds_up(evidence);
+    return usable.own->method == METHOD_MARGIN ? report_weight_find(&usable, label, 0, true).weight
+                                               : 1;
 }

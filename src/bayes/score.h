@@ -1,33 +1,32 @@
-/* The classifier. Pure functions: any thread may call them.
- *
- * `own` is the model in question, and `site` the model that it builds on. `site` is NULL when `own`
- * is the site's model itself, or stands alone. */
+/* The classifier. Pure functions: any thread may call them. */
 #pragma once
 
 #include "bayes/evidence.h"
 
 #include <stdbool.h>
 
-/* Reports of each label that the two models need between them before a score is trusted. */
+/* Reports of each label that a user's model and the site's need between them before a score is
+ * trusted. */
 enum { SCORE_MIN_REPORTS = 20 };
 
-bool score_is_trained(const Evidence *own, const Evidence *site);
+typedef struct Score {
+    double log_odds;  /* that the message is spam */
+    bool is_trained;  /* if not, `log_odds` is not to be trusted */
+    bool is_personal; /* a user's counts have a part in it */
+} Score;
 
-/* The calibrated log-odds that the message is spam. Always finite. */
-double score_log_odds(Method method, const Tokens *tokens, const Evidence *own,
-                      const Evidence *site);
+/* A user without reports gets the site's score. */
+Score score_of(const Evidence *evidence);
 
 /* From 0 to 1. */
 double score_probability(double log_odds);
 
-/* Fills `parts` with what each token adds to the log-odds. Returns the share, from 0 to 1, that
- * `own` has in the score. */
-double score_explain(Method method, const Tokens *tokens, const Evidence *own, const Evidence *site,
-                     double *parts);
+/* Fills `parts` with what each token adds to the log-odds. Returns the share, from 0 to 1, that a
+ * user's counts have in the score. */
+double score_explain(const Evidence *evidence, double *parts);
 
 /* A tally as a number of counts, rounded for people to read. */
 double score_count(Method method, uint32_t tally);
 
-/* The weight with which a new report must be added to `own`. */
-uint32_t score_weigh(Method method, const Tokens *tokens, Label label, const Evidence *own,
-                     const Evidence *site);
+/* The weight with which a new report must be added to `evidence->own`. */
+uint32_t score_weigh(const Evidence *evidence, Label label);

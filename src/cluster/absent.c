@@ -9,7 +9,8 @@ bool cluster_check(const char *conninfo G_GNUC_UNUSED, GError **error)
                 "install libpq-dev and build it again");
 }
 
-Cluster *cluster_start(Filter *filter G_GNUC_UNUSED, const char *conninfo G_GNUC_UNUSED)
+Cluster *cluster_start(Models *models G_GNUC_UNUSED, Metrics *metrics G_GNUC_UNUSED,
+                       const char *conninfo G_GNUC_UNUSED)
 {
     g_assert_not_reached();
 }

@@ -16,7 +16,8 @@ enum {
 };
 
 struct Cluster {
-    Filter *filter;
+    Models *models;
+    Metrics *metrics;
     char *conninfo;
     int stop; /* these two are eventfds */
     int bell;
@@ -34,7 +35,7 @@ static void show_status(Cluster *cluster, bool is_in_step)
         status->behind_since = 0;
     else if (status->behind_since == 0)
         status->behind_since = g_get_monotonic_time();
-    metrics_set_cluster(cluster->filter->metrics, status);
+    metrics_set_cluster(cluster->metrics, status);
 }
 
 static void note_progress(Cluster *cluster)
@@ -60,13 +61,13 @@ static void note_fault(Cluster *cluster, const GError *error)
 /* Returns only with an error. */
 static void follow(Cluster *cluster, GError **error)
 {
-    if (!exchange_enrol(cluster->filter, error))
+    if (!replica_enrol(cluster->models, error))
         return;
     g_autoptr(Postgres) postgres = postgres_connect(cluster->conninfo, cluster->stop, error);
     if (!postgres || !shared_establish(postgres, error))
         return;
     cluster->status.is_connected = true;
-    g_autoptr(Exchange) exchange = exchange_new(cluster->filter, postgres);
+    g_autoptr(Exchange) exchange = exchange_new(cluster->models, cluster->metrics, postgres);
     for (int64_t next_prune = 0;;) {
         eventfd_t rings;
         eventfd_read(cluster->bell, &rings);
@@ -111,13 +112,14 @@ static int new_eventfd(void)
     return fd;
 }
 
-Cluster *cluster_start(Filter *filter, const char *conninfo)
+Cluster *cluster_start(Models *models, Metrics *metrics, const char *conninfo)
 {
     Cluster *cluster = g_new(Cluster, 1);
-    *cluster = (Cluster){filter, g_strdup(conninfo), .stop = new_eventfd(), .bell = new_eventfd()};
-    exchange_enrol(filter, NULL); /* the thread tries again, and logs the cause */
+    *cluster = (Cluster){models, metrics, g_strdup(conninfo), .stop = new_eventfd(),
+                         .bell = new_eventfd()};
+    replica_enrol(models, NULL); /* the thread tries again, and logs the cause */
     show_status(cluster, false);
-    writer_set_bell(filter->writer, cluster->bell);
+    replica_set_bell(models, cluster->bell);
     cluster->thread = g_thread_new("cluster", follow_until_stopped, cluster);
     return cluster;
 }
@@ -126,7 +128,7 @@ void cluster_stop(Cluster *cluster)
 {
     eventfd_write(cluster->stop, 1);
     g_thread_join(cluster->thread);
-    writer_set_bell(cluster->filter->writer, -1);
+    replica_set_bell(cluster->models, -1);
     close(cluster->stop);
     close(cluster->bell);
     g_free(cluster->conninfo);

@@ -2,7 +2,7 @@
  * of its own, and neither scanning nor reporting waits for it. See docs/cluster.md. */
 #pragma once
 
-#include "filter/filter.h"
+#include "filter/metrics.h"
 
 typedef struct Cluster Cluster;
 
@@ -11,7 +11,7 @@ typedef struct Cluster Cluster;
 bool cluster_check(const char *conninfo, GError **error);
 
 /* Call it before the first report can arrive. PostgreSQL need not be up. */
-Cluster *cluster_start(Filter *filter, const char *conninfo);
+Cluster *cluster_start(Models *models, Metrics *metrics, const char *conninfo);
 
 /* Does not wait for the network. What is not published yet stays in the outbox. */
 void cluster_stop(Cluster *cluster);

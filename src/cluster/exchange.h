@@ -2,14 +2,12 @@
 #pragma once
 
 #include "cluster/shared_ledger.h"
-#include "filter/filter.h"
-
-/* Has the database keep an outbox from now on, if it does not yet. */
-bool exchange_enrol(Filter *filter, GError **error);
+#include "filter/metrics.h"
+#include "model/replica.h"
 
 /* Lasts as long as its connection, which it borrows. */
 typedef struct Exchange Exchange;
-Exchange *exchange_new(Filter *filter, Postgres *postgres);
+Exchange *exchange_new(Models *models, Metrics *metrics, Postgres *postgres);
 void exchange_free(Exchange *exchange);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exchange, exchange_free)
 

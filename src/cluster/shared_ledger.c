@@ -1,8 +1,8 @@
 #include "cluster/shared_ledger.h"
 
 #include "base/error.h"
+#include "base/model_name.h"
 #include "cluster/shared_schema.h"
-#include "store/model_row.h"
 #include "users/address.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "config/keys.h"
 
-#include "bayes/evidence.h"
+#include "bayes/model_counts.h"
 #include "config/settings.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/protocol.h"
 #include "base/textfile.h"
-#include "bayes/evidence.h"
+#include "bayes/model_counts.h"
 #include "config/network.h"
 #include "config/value.h"
 
@@ -29,7 +29,7 @@ static void clear_override(void *override)
     g_free(((Override *) override)->match);
 }
 
-static Settings *defaults(void)
+Settings *settings_new(void)
 {
     Settings *settings = g_new(Settings, 1);
     *settings = (Settings){
@@ -251,7 +251,7 @@ Settings *settings_load(const char *path, GError **error)
         fail(error, EX_CONFIG, "%s", cause->message);
         return NULL;
     }
-    g_autoptr(Settings) settings = defaults();
+    g_autoptr(Settings) settings = settings_new();
     if (check_lines(lines, error) && parse(lines, settings, error))
         return g_steal_pointer(&settings);
     g_prefix_error(error, "%s:", path);

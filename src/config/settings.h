@@ -63,6 +63,9 @@ typedef struct Settings {
     GArray *overrides; /* of Override */
 } Settings;
 
+/* The defaults. */
+Settings *settings_new(void);
+
 /* Fails with EX_CONFIG and a message that starts with the file and line. */
 Settings *settings_load(const char *path, GError **error);
 void settings_free(Settings *settings);

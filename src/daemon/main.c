@@ -6,6 +6,7 @@
 #include "daemon/milter/milter.h"
 #include "daemon/milter/relay.h"
 #include "daemon/sockets.h"
+#include "model/refit_scheduler.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -61,7 +62,7 @@ static void supervise(Filter *filter, const sigset_t *signals)
         }
         /* Every scan takes these two locks, so the beat stops if one of them is stuck. */
         policy_unref(filter_policy(filter));
-        cache_usage(filter->cache);
+        models_cache_usage(filter_models(filter));
         sd_notify(0, "WATCHDOG=1");
     }
     sd_notify(0, "STOPPING=1");
@@ -82,7 +83,10 @@ static bool serve(const char *config_path, Policy *policy, const Account *accoun
         sockets_withdraw(&sockets);
         return false;
     }
-    Cluster *cluster = settings->postgresql ? cluster_start(filter, settings->postgresql) : NULL;
+    Cluster *cluster =
+        settings->postgresql
+            ? cluster_start(filter_models(filter), filter_metrics(filter), settings->postgresql)
+            : NULL;
     Control *control = control_start(filter, sockets.control);
     milter_start(filter);
     Relay *relay = sockets.tcp < 0
@@ -94,7 +98,7 @@ static bool serve(const char *config_path, Policy *policy, const Account *accoun
 
     g_clear_pointer(&relay, relay_stop);
     sockets_withdraw(&sockets);
-    refit_scheduler_interrupt(filter->scheduler);
+    refit_interrupt_all(filter_models(filter));
     bool has_served = milter_stop();
     control_stop(control);
     g_clear_pointer(&cluster, cluster_stop);

@@ -1,5 +1,7 @@
 #include "eval/baseline.h"
 
+#include "bayes/textbook.h"
+
 #include <math.h>
 
 /* Keeps a measure that never varied in training from ruling a label out. */
@@ -11,8 +13,7 @@ typedef struct Term {
 } Term;
 
 typedef struct Class {
-    double messages;
-    double mass;
+    TextbookClass counted;
     double sums[MEASURE_COUNT];
     double squares[MEASURE_COUNT];
 } Class;
@@ -63,15 +64,16 @@ static void add_terms(Baseline *baseline, const Tokens *tokens)
 static void add_sample(Baseline *baseline, const Sample *sample)
 {
     Class *class = &baseline->classes[sample->label];
-    class->messages++;
+    class->counted.messages++;
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
         class->sums[measure] += sample->measures[measure];
         class->squares[measure] += sample->measures[measure] * sample->measures[measure];
     }
-    g_autofree double *amounts = amounts_of(baseline, sample->tokens);
-    for (size_t i = 0; i < sample->tokens->count; i++) {
-        find_term(baseline, sample->tokens->hashes[i])->counts[sample->label] += amounts[i];
-        class->mass += amounts[i];
+    g_autofree double *amounts = amounts_of(baseline, sample->feedback.tokens);
+    for (size_t i = 0; i < sample->feedback.tokens->count; i++) {
+        find_term(baseline, sample->feedback.tokens->hashes[i])->counts[sample->label] +=
+            amounts[i];
+        class->counted.mass += amounts[i];
     }
 }
 
@@ -81,7 +83,7 @@ Baseline *baseline_train(Form form, const Corpus *corpus, unsigned label_count)
     *baseline =
         (Baseline){form, corpus->len, g_hash_table_new_full(NULL, NULL, NULL, g_free), label_count};
     for (guint i = 0; i < corpus->len; i++)
-        add_terms(baseline, ((const Sample *)corpus->pdata[i])->tokens);
+        add_terms(baseline, ((const Sample *)corpus->pdata[i])->feedback.tokens);
     for (guint i = 0; i < corpus->len; i++)
         add_sample(baseline, corpus->pdata[i]);
     return baseline;
@@ -96,9 +98,10 @@ void baseline_free(Baseline *baseline)
 static double log_density(const Class *class, const double *measures)
 {
     double sum = 0;
-    for (Measure measure = 0; class->messages > 0 && measure < MEASURE_COUNT; measure++) {
-        double mean = class->sums[measure] / class->messages;
-        double variance = class->squares[measure] / class->messages - mean * mean + VARIANCE_MIN;
+    for (Measure measure = 0; class->counted.messages > 0 && measure < MEASURE_COUNT; measure++) {
+        double mean = class->sums[measure] / class->counted.messages;
+        double variance =
+            class->squares[measure] / class->counted.messages - mean * mean + VARIANCE_MIN;
         sum -= (log(2 * G_PI * variance) + pow(measures[measure] - mean, 2) / variance) / 2;
     }
     return sum;
@@ -111,8 +114,8 @@ static void add_likelihoods(const Baseline *baseline, const Tokens *tokens, doub
     for (size_t i = 0; i < tokens->count; i++) {
         const Term *term = find_term(baseline, tokens->hashes[i]);
         for (unsigned label = 0; term && label < baseline->label_count; label++)
-            logs[label] += amounts[i] * log((term->counts[label] + 1) /
-                                            (baseline->classes[label].mass + vocabulary));
+            logs[label] += textbook_log_likelihood(&baseline->classes[label].counted, vocabulary,
+                                                   term->counts[label], amounts[i]);
     }
 }
 
@@ -120,10 +123,10 @@ void baseline_score(const Baseline *baseline, const Sample *sample, double *logs
 {
     for (unsigned label = 0; label < baseline->label_count; label++) {
         const Class *class = &baseline->classes[label];
-        logs[label] = log(class->messages / baseline->messages);
+        logs[label] = log(class->counted.messages / baseline->messages);
         if (baseline->form == FORM_GAUSSIAN)
             logs[label] += log_density(class, sample->measures);
     }
     if (baseline->form != FORM_GAUSSIAN)
-        add_likelihoods(baseline, sample->tokens, logs);
+        add_likelihoods(baseline, sample->feedback.tokens, logs);
 }

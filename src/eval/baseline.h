@@ -1,7 +1,7 @@
 /* Textbook naive Bayes for any number of labels, trained once. For comparison only. */
 #pragma once
 
-#include "bayes/evidence.h"
+#include "bayes/model_counts.h"
 #include "eval/corpus.h"
 
 typedef enum Form {

@@ -4,8 +4,7 @@
 #include "base/mail_files.h"
 #include "base/printable.h"
 #include "base/textfile.h"
-#include "mime/identity.h"
-#include "tokens/tokenizer.h"
+#include "filter/report_reader.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,20 +33,18 @@ static void measure(const char *bytes, size_t size, double *measures)
 
 static Sample *sample_new(unsigned label, const char *bytes, size_t size)
 {
-    g_autoptr(Mail) mail = mail_new();
-    g_autoptr(Identity) identity = identity_new();
-    mail_feed(mail, bytes, size);
-    identity_feed(identity, bytes, size);
     Sample *sample = g_new(Sample, 1);
-    *sample = (Sample){.label = label, .digest = identity_finish(identity), .size = size};
-    sample->tokens = tokenize(mail, NULL, &sample->is_gtube);
+    *sample = (Sample){.label = label, .size = size};
+    ReportReader reader = {0};
+    report_reader_feed(&reader, bytes, size);
+    report_reader_finish(&reader, &sample->feedback);
     measure(bytes, size, sample->measures);
     return sample;
 }
 
 static void sample_free(void *sample)
 {
-    g_free(((Sample *)sample)->tokens);
+    feedback_clear(&((Sample *)sample)->feedback);
     g_free(sample);
 }
 
@@ -142,8 +139,8 @@ static void warn(void *context, const GError *error)
 
 static int by_digest(const void *left, const void *right)
 {
-    return memcmp(&(*(Sample *const *)left)->digest, &(*(Sample *const *)right)->digest,
-                  sizeof(Digest));
+    return memcmp(&(*(Sample *const *)left)->feedback.report.digest,
+                  &(*(Sample *const *)right)->feedback.report.digest, sizeof(Digest));
 }
 
 /* The digest shuffles the messages. A second copy of one would follow the first at once, and be

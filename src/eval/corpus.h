@@ -1,8 +1,7 @@
 /* Labelled mail, read into memory as tokens. */
 #pragma once
 
-#include "base/report.h"
-#include "base/tokens.h"
+#include "model/learning.h"
 
 #include <stdbool.h>
 
@@ -24,10 +23,8 @@ typedef enum Measure {
 
 typedef struct Sample {
     unsigned label;
-    Digest digest;
-    Tokens *tokens;
-    bool is_gtube;
-    size_t size; /* in bytes */
+    Feedback feedback; /* as a report of it would be read: its digest and its tokens */
+    size_t size;       /* in bytes */
     double measures[MEASURE_COUNT];
 } Sample;
 

@@ -155,8 +155,8 @@ static bool evaluate(const Options *options, GError **error)
     bool is_baseline = options->method >= FORM_TFIDF || labels->len > LABEL_COUNT;
     g_autoptr(GArray) predictions = is_baseline
                                         ? trial_run_baseline(&trial, options->method, labels)
-                                        : trial_run(&trial, options->method);
-    return print_results(options, predictions, labels, error);
+                                        : trial_run(&trial, options->method, error);
+    return predictions && print_results(options, predictions, labels, error);
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)

@@ -1,7 +1,7 @@
 #include "eval/trial.h"
 
-#include "bayes/score.h"
-#include "eval/model.h"
+#include "filter/filter.h"
+#include "model/refit_scheduler.h"
 
 #include <math.h>
 
@@ -14,61 +14,94 @@ static Prediction prediction_of(const Sample *sample, double log_odds)
                         verdict_of(score_probability(log_odds), THRESHOLDS_DEFAULT)};
 }
 
-static Prediction judge(const Model *model, const Sample *sample)
+/* A model in memory, which the daemon's own code trains and scores. */
+typedef struct Subject {
+    Models *models;
+    const char *model;
+    int64_t clock;
+    GError *error; /* the first; after it nothing more is learned */
+} Subject;
+
+static Prediction judge(Subject *subject, const Sample *sample)
 {
-    if (sample->is_gtube)
+    if (sample->feedback.outcome == OUTCOME_IGNORED)
         return prediction_of(sample, CERTAIN);
-    bool is_trained;
-    Prediction prediction = prediction_of(sample, model_log_odds(model, sample, &is_trained));
-    if (!is_trained)
+    g_auto(Evidence) evidence = {.tokens = sample->feedback.tokens};
+    Score score = {0};
+    if (!subject->error &&
+        models_look_up(subject->models, subject->model, &evidence, &subject->error))
+        score = score_of(&evidence);
+    Prediction prediction = prediction_of(sample, score.log_odds);
+    if (!score.is_trained)
         prediction.verdict = VERDICT_UNTRAINED;
     return prediction;
 }
 
-static bool is_reported(const Prediction *prediction, Reporting feedback)
+static bool is_reported(const Prediction *prediction, Reporting reporting)
 {
     if (prediction->sample->label == LABEL_SPAM)
-        return feedback == REPORTING_ALL || prediction->verdict != VERDICT_SPAM;
-    return feedback == REPORTING_ALL ||
-           (feedback == REPORTING_ERRORS && prediction->verdict != VERDICT_HAM);
+        return reporting == REPORTING_ALL || prediction->verdict != VERDICT_SPAM;
+    return reporting == REPORTING_ALL ||
+           (reporting == REPORTING_ERRORS && prediction->verdict != VERDICT_HAM);
 }
 
-static void train_in_bulk(Model *model, const Corpus *corpus)
+/* Reports the samples together, and then refits the model if that is due. */
+static void train(Subject *subject, void *const *samples, size_t count)
 {
-    for (guint i = 0; i < corpus->len; i++)
-        model_report(model, corpus->pdata[i]);
-    model_refit_if_due(model);
+    if (subject->error)
+        return;
+    g_autofree Feedback *feedback = g_new(Feedback, count);
+    Lane lane = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Sample *sample = samples[i];
+        feedback[i] = sample->feedback;
+        feedback[i].model = (char *)subject->model;
+        feedback[i].report.label = sample->label;
+        feedback[i].report.reported = ++subject->clock;
+        feedback[i].is_bulk = count > 1;
+        learning_submit(subject->models, &lane, &feedback[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        learning_wait(subject->models, &feedback[i], subject->error ? NULL : &subject->error);
+    if (!subject->error)
+        refit_now(subject->models, subject->model, REFIT_IF_DUE, &subject->error);
 }
 
-static void train_in_turn(Model *model, const Trial *trial, GArray *predictions)
+static void train_in_turn(Subject *subject, const Trial *trial, GArray *predictions)
 {
     for (guint i = 0; i < trial->training->len; i++) {
-        Prediction prediction = judge(model, trial->training->pdata[i]);
+        Prediction prediction = judge(subject, trial->training->pdata[i]);
         if (!trial->test)
             g_array_append_val(predictions, prediction);
-        if (is_reported(&prediction, trial->feedback)) {
-            model_report(model, prediction.sample);
-            model_refit_if_due(model);
-        }
+        if (is_reported(&prediction, trial->reporting))
+            train(subject, &trial->training->pdata[i], 1);
     }
 }
 
-GArray *trial_run(const Trial *trial, Method method)
+GArray *trial_run(const Trial *trial, Method method, GError **error)
 {
-    g_autoptr(Model) site = trial->site ? model_new(method, NULL) : NULL;
-    if (site)
-        train_in_bulk(site, trial->site);
-    g_autoptr(Model) model = model_new(method, site);
-    GArray *predictions = g_array_new(false, false, sizeof(Prediction));
-    if (trial->test && trial->feedback == REPORTING_ALL)
-        train_in_bulk(model, trial->training);
+    g_autoptr(Settings) defaults = settings_new();
+    ModelSettings settings = filter_model_settings(defaults);
+    settings.method = method;
+    g_autoptr(Models) models = models_open_in_memory(&settings);
+    Subject subject = {models, .model = SITE_MODEL};
+    if (trial->site) {
+        train(&subject, trial->site->pdata, trial->site->len);
+        subject.model = "user";
+    }
+    g_autoptr(GArray) predictions = g_array_new(false, false, sizeof(Prediction));
+    if (trial->test && trial->reporting == REPORTING_ALL)
+        train(&subject, trial->training->pdata, trial->training->len);
     else
-        train_in_turn(model, trial, predictions);
+        train_in_turn(&subject, trial, predictions);
     for (guint i = 0; trial->test && i < trial->test->len; i++) {
-        Prediction prediction = judge(model, trial->test->pdata[i]);
+        Prediction prediction = judge(&subject, trial->test->pdata[i]);
         g_array_append_val(predictions, prediction);
     }
-    return predictions;
+    if (!subject.error)
+        return g_steal_pointer(&predictions);
+    g_propagate_error(error, subject.error);
+    return NULL;
 }
 
 static Prediction choose(const Sample *sample, const double *logs, unsigned label_count)

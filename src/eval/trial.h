@@ -15,7 +15,7 @@ typedef struct Trial {
     const Corpus *site; /* trains a model that the one on trial builds on; may be NULL */
     const Corpus *training;
     const Corpus *test; /* if NULL, each training message is scored before it is learned */
-    Reporting feedback;
+    Reporting reporting;
 } Trial;
 
 typedef struct Prediction {
@@ -25,6 +25,6 @@ typedef struct Prediction {
     Verdict verdict; /* at the default thresholds */
 } Prediction;
 
-/* Each returns an Prediction for each message scored. */
-GArray *trial_run(const Trial *trial, Method method);
+/* Each returns a Prediction for each message scored. */
+GArray *trial_run(const Trial *trial, Method method, GError **error);
 GArray *trial_run_baseline(const Trial *trial, Form form, const Labels *labels);

@@ -1,7 +1,6 @@
 #include "filter/delivery.h"
 
 #include "filter/scan.h"
-#include "tokens/tokenizer.h"
 
 typedef struct Recipient {
     char *address;
@@ -130,14 +129,12 @@ Decision delivery_decide(Filter *filter, const Envelope *envelope, Mail *mail, G
     g_autoptr(Policy) policy = filter_policy(filter);
     if (is_exempt(policy, envelope))
         return (Decision){.is_exempt = true};
-    bool is_gtube;
-    g_autoptr(Tokens) tokens = tokenize(mail, NULL, &is_gtube);
     g_autoptr(GArray) recipients = g_array_new(FALSE, TRUE, sizeof(Recipient));
     g_array_set_clear_func(recipients, recipient_clear);
     g_array_set_size(recipients, envelope->recipients->len);
     g_autoptr(GHashTable) rulings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    Delivery delivery = {filter->metrics, .rulings = rulings,
-                         .scan = {filter->cache, policy, tokens, .is_gtube = is_gtube}};
+    Delivery delivery = {filter_metrics(filter), .rulings = rulings,
+                         .scan = scan_begin(filter_models(filter), policy, mail, NULL)};
     for (guint i = 0; i < recipients->len; i++) {
         Recipient *recipient = &g_array_index(recipients, Recipient, i);
         recipient->address = envelope->recipients->pdata[i];

@@ -4,14 +4,28 @@
 #include "base/hold.h"
 #include "tokens/tokenizer.h"
 
+struct Filter {
+    Models *models;
+    Metrics *metrics;
+    char *config_path;
+    GMutex reloading;
+    GMutex mutex; /* guards `policy` */
+    Policy *policy;
+};
+
+ModelSettings filter_model_settings(const Settings *settings)
+{
+    return (ModelSettings){(Method)settings->method, (size_t)settings->cache_mb * 1024 * 1024,
+                           settings->max_site_reports, settings->max_user_reports};
+}
+
 static void put_in_force(Filter *filter, Policy *policy)
 {
-    const Settings *settings = policy_settings(policy);
     const GPtrArray *warnings = policy_warnings(policy);
     for (guint i = 0; i < warnings->len; i++)
         g_warning("%s", (const char *)warnings->pdata[i]);
-    cache_set_size(filter->cache, (size_t)settings->cache_mb * 1024 * 1024);
-    writer_set_method(filter->writer, (Method)settings->method);
+    ModelSettings settings = filter_model_settings(policy_settings(policy));
+    models_configure(filter->models, &settings);
     g_mutex_lock(&filter->mutex);
     Policy *replaced = filter->policy;
     filter->policy = policy_ref(policy);
@@ -21,34 +35,35 @@ static void put_in_force(Filter *filter, Policy *policy)
 
 Filter *filter_start(const char *config_path, Policy *policy, GError **error)
 {
-    const Settings *settings = policy_settings(policy);
-    Store *store = store_new(settings->database);
-    Cache *cache = cache_new(store);
-    Writer *writer = writer_start(store, cache, error);
-    if (!writer) {
-        cache_free(cache);
-        store_free(store);
+    ModelSettings settings = filter_model_settings(policy_settings(policy));
+    Models *models = models_open(policy_settings(policy)->database, &settings, error);
+    if (!models)
         return NULL;
-    }
     tokenizer_init();
     Filter *filter = g_new(Filter, 1);
-    *filter = (Filter){store, cache, writer, .metrics = metrics_new(),
-                       .config_path = g_canonicalize_filename(config_path, NULL)};
+    *filter =
+        (Filter){models, metrics_new(), .config_path = g_canonicalize_filename(config_path, NULL)};
     put_in_force(filter, policy);
-    filter->scheduler = refit_scheduler_start(store, cache, writer, (Method)settings->method);
     return filter;
 }
 
 void filter_stop(Filter *filter)
 {
-    refit_scheduler_stop(filter->scheduler);
-    writer_stop(filter->writer);
-    cache_free(filter->cache);
-    store_free(filter->store);
+    models_close(filter->models);
     metrics_free(filter->metrics);
     policy_unref(filter->policy);
     g_free(filter->config_path);
     g_free(filter);
+}
+
+Models *filter_models(const Filter *filter)
+{
+    return filter->models;
+}
+
+Metrics *filter_metrics(const Filter *filter)
+{
+    return filter->metrics;
 }
 
 Policy *filter_policy(Filter *filter)
@@ -69,10 +84,6 @@ static bool reload(Filter *filter, GError **error)
         return fail(error, EX_CONFIG, "%s: only a restart can change %s", filter->config_path,
                     fixed);
     put_in_force(filter, loaded);
-    if (settings->method != policy_settings(running)->method) {
-        refit_scheduler_set_method(filter->scheduler, (Method)settings->method);
-        refit_scheduler_schedule(filter->scheduler, NULL);
-    }
     return true;
 }
 

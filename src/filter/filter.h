@@ -1,32 +1,26 @@
-/* Puts the parts of the filter together, and keeps the policy in force. Any thread. */
+/* The running filter: its models, its metrics, and the policy in force. Any thread. */
 #pragma once
 
 #include "filter/metrics.h"
-#include "model/refit_scheduler.h"
+#include "model/models.h"
 #include "users/policy.h"
 
-typedef struct Filter {
-    Store *store;
-    Cache *cache;
-    Writer *writer;
-    RefitScheduler *scheduler;
-    Metrics *metrics;
-
-    /* Private. */
-    char *config_path;
-    GMutex reloading;
-    GMutex mutex; /* guards `policy` */
-    Policy *policy;
-} Filter;
+typedef struct Filter Filter;
 
 /* `policy` was loaded from `config_path`. Fails only if another daemon has the database. */
 Filter *filter_start(const char *config_path, Policy *policy, GError **error);
 
-/* No other thread may use the filter or its parts any more. */
+/* No other thread may use the filter, its models or its metrics any more. */
 void filter_stop(Filter *filter);
+
+Models *filter_models(const Filter *filter);
+Metrics *filter_metrics(const Filter *filter);
 
 /* A reference, for the caller to drop. */
 Policy *filter_policy(Filter *filter);
 
 /* Reads the configuration again, and logs the result. After a failure the old one stays. */
 bool filter_reload(Filter *filter, GError **error);
+
+/* What the models need of the settings. */
+ModelSettings filter_model_settings(const Settings *settings);

@@ -1,13 +1,13 @@
 #include "filter/ruling.h"
 
-#include "bayes/score.h"
-
 #include <math.h>
 
 #define CERTAIN_LOG_ODDS 100.0
 
 Ruling ruling_of(Score score, const Rules *rules)
 {
+    if (!score.is_trained)
+        score.log_odds = 0;
     if (!isfinite(score.log_odds)) /* from damaged counts */
         return ruling_unscanned(rules);
     double probability = score_probability(score.log_odds);

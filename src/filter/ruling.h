@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/header.h"
+#include "bayes/score.h"
 #include "config/settings.h"
-#include "model/view.h"
 
 typedef struct Ruling {
     Verdict verdict;

@@ -1,28 +1,25 @@
 #include "filter/scan.h"
 
-#include "store/model_row.h"
+Scan scan_begin(Models *models, const Policy *policy, Mail *mail, GHashTable *spellings)
+{
+    Scan scan = {models, .policy = policy};
+    scan.evidence.tokens = scan.tokens = tokenize(mail, spellings, &scan.is_gtube);
+    return scan;
+}
 
 void scan_clear(Scan *scan)
 {
-    view_clear(&scan->site);
-    view_clear(&scan->user);
-}
-
-bool scan_look(Scan *scan, const char *model, GError **error)
-{
-    view_clear(&scan->user);
-    return (scan->site.evidence ||
-            cache_view(scan->cache, SITE_MODEL, scan->tokens, &scan->site, error)) &&
-           (is_site_model(model) ||
-            cache_view(scan->cache, model, scan->tokens, &scan->user, error));
+    evidence_clear(&scan->evidence);
+    g_clear_pointer(&scan->tokens, g_free);
 }
 
 static Score score(Scan *scan)
 {
-    if (view_blend(&scan->user, &scan->site).is_personal)
-        return view_score(scan->tokens, &scan->user, &scan->site);
+    const Evidence *evidence = &scan->evidence;
+    if (evidence->site && totals_reports(&evidence->own->totals) > 0)
+        return score_of(evidence);
     if (!scan->has_site_score)
-        scan->site_score = view_score(scan->tokens, NULL, &scan->site);
+        scan->site_score = score_of(evidence);
     scan->has_site_score = true;
     return scan->site_score;
 }
@@ -34,7 +31,7 @@ bool scan_rule(Scan *scan, const char *model, Ruling *ruling, GError **error)
         *ruling = ruling_gtube(&rules);
         return true;
     }
-    bool looked = scan_look(scan, model, error);
+    bool looked = models_look_up(scan->models, model, &scan->evidence, error);
     *ruling = looked ? ruling_of(score(scan), &rules) : ruling_unscanned(&rules);
     return looked;
 }

@@ -2,27 +2,24 @@
 #pragma once
 
 #include "filter/ruling.h"
-#include "model/cache.h"
+#include "model/models.h"
+#include "tokens/tokenizer.h"
 #include "users/policy.h"
 
 typedef struct Scan {
-    Cache *cache;
+    Models *models;
     const Policy *policy;
-    const Tokens *tokens;
+    Tokens *tokens;
     bool is_gtube;
-
-    /* All zero at first. */
-    View site;
-    Score site_score; /* for everyone who has no model */
+    Evidence evidence; /* of the model that was looked up last */
+    Score site_score;  /* kept for the recipients who have no model */
     bool has_site_score;
-    View user; /* of the model that was scored last */
 } Scan;
 
+/* Tokenizes `mail`. For `spellings`, which may be NULL, see tokenize. */
+Scan scan_begin(Models *models, const Policy *policy, Mail *mail, GHashTable *spellings);
 void scan_clear(Scan *scan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
-
-/* Sets the two views. `user` has no evidence if `model` is the site's. */
-bool scan_look(Scan *scan, const char *model, GError **error);
 
 /* After a failure the ruling is "unscanned". */
 bool scan_rule(Scan *scan, const char *model, Ruling *ruling, GError **error);

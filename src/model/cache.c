@@ -11,16 +11,15 @@ enum {
     /* Anyone can send mail to made-up addresses. Remembering that they have no model must not push
      * out the models that exist, so those entries are kept apart. */
     ABSENT_MAX = 16384,
-    /* Taking a model in costs several times as much as searching it where it lies. A full cache
-     * takes in one of this many, so the busy ones soon get in and a stream of others costs little.
-     */
+    /* Caching a model costs several times as much as searching it on disk. So a full cache takes in
+     * a model at only one in this many misses: busy models soon get in, and others cost little. */
     ADMISSION_INTERVAL = 32,
 };
 
 typedef struct Entry {
     char *model;
     CachedModel *cached;
-    bool is_stale; /* its pages may still serve the next cached */
+    bool is_stale; /* a write has changed the model, but most of its pages may still hold */
     size_t bytes;
     GList link; /* in `present` or `absent` */
 } Entry;
@@ -150,7 +149,7 @@ static void install(Cache *cache, const char *model, CachedModel *cached, const 
     *entry = (Entry){
         .model = g_strdup(model),
         .cached = cached_model_ref(cached),
-        /* A commit since the sighting may have come after the cached was read. */
+        /* A commit since the sighting may have come after the model was read. */
         .is_stale = sighting->invalidations != cache->invalidations,
         .bytes = cached_model_exists(cached) ? cached_model_bytes(cached) + ENTRY_OVERHEAD : 0,
         .link.data = entry,
@@ -161,28 +160,28 @@ static void install(Cache *cache, const char *model, CachedModel *cached, const 
     shrink(cache, cache->max_bytes, ABSENT_MAX, removed);
 }
 
-bool cache_view(Cache *cache, const char *model, const Tokens *tokens, View *view, GError **error)
+ModelCounts *cache_look_up(Cache *cache, const char *model, const Tokens *tokens, GError **error)
 {
     Sighting sighting = sight(cache, model);
     g_autoptr(CachedModel) earlier = sighting.cached;
-    if (sighting.is_current && cached_model_view(earlier, tokens, view)) {
+    g_autoptr(ModelCounts) counts =
+        sighting.is_current ? cached_model_look_up(earlier, tokens) : NULL;
+    if (counts) {
         cache->hits++;
-        return true;
+        return g_steal_pointer(&counts);
     }
     cache->misses++;
     Db *db = store_read(cache->store, error);
     if (!db)
-        return false;
+        return NULL;
     g_autoptr(CachedModel) cached = cached_model_read(db, model, earlier);
     /* A model that outgrows the cache keeps a part of itself, and leaves room for the others. */
-    cached_model_fetch_view(cached, db, sighting.max_bytes / 4 * 3, tokens, view);
-    if (!store_end(cache->store, db, error)) {
-        view_clear(view);
-        return false;
-    }
+    counts = cached_model_fetch(cached, db, sighting.max_bytes / 4 * 3, tokens);
+    if (!store_end(cache->store, db, error))
+        return NULL;
     if (sighting.max_bytes > 0 || !cached_model_exists(cached))
         install(cache, model, cached, &sighting);
-    return true;
+    return g_steal_pointer(&counts);
 }
 
 CacheUsage cache_usage(Cache *cache)

@@ -84,28 +84,27 @@ size_t cached_model_bytes(const CachedModel *cached)
            (cached->set ? cached->set->bytes + count_array_footprint(cached->recent) : 0);
 }
 
-static View finish(const CachedModel *cached, const Tokens *tokens, Evidence *evidence)
+static ModelCounts *finish(const CachedModel *cached, const Tokens *tokens, ModelCounts *counts)
 {
     CountArraySlot recent = cached->recent;
     if (cached->recent && cached->recent->size > 0)
-        count_array_get(&recent, 0, tokens, evidence->tallies);
-    evidence->totals = cached->row.totals;
-    return (View){(Method)cached->row.method, evidence};
+        count_array_get(&recent, 0, tokens, counts->tallies);
+    counts->totals = cached->row.totals;
+    return counts;
 }
 
-static bool get_from_memory(const CachedModel *cached, const Tokens *tokens, Evidence *evidence)
+static bool get_from_memory(const CachedModel *cached, const Tokens *tokens, ModelCounts *counts)
 {
     return !cached->set ||
-           count_array_get(cached->set->pages, cached->row.page_bits, tokens, evidence->tallies);
+           count_array_get(cached->set->pages, cached->row.page_bits, tokens, counts->tallies);
 }
 
-bool cached_model_view(CachedModel *cached, const Tokens *tokens, View *view)
+ModelCounts *cached_model_look_up(CachedModel *cached, const Tokens *tokens)
 {
-    g_autoptr(Evidence) evidence = evidence_new(tokens);
-    if (!get_from_memory(cached, tokens, evidence))
-        return false;
-    *view = finish(cached, tokens, g_steal_pointer(&evidence));
-    return true;
+    g_autoptr(ModelCounts) counts = model_counts_new((Method)cached->row.method, tokens);
+    if (!get_from_memory(cached, tokens, counts))
+        return NULL;
+    return finish(cached, tokens, g_steal_pointer(&counts));
 }
 
 /* How many pages in a row, from that of token `first` on, are both needed and missing. */
@@ -136,10 +135,9 @@ static void load(CachedModel *cached, Db *db, size_t first, size_t count)
     }
 }
 
-void cached_model_fetch_view(CachedModel *cached, Db *db, size_t max_bytes, const Tokens *tokens,
-                             View *view)
+ModelCounts *cached_model_fetch(CachedModel *cached, Db *db, size_t max_bytes, const Tokens *tokens)
 {
-    Evidence *evidence = evidence_new(tokens);
+    ModelCounts *counts = model_counts_new((Method)cached->row.method, tokens);
     for (size_t i = 0; cached->set && i < tokens->count && !db_has_failed(db);) {
         size_t number = page_number(tokens->hashes[i], cached->row.page_bits);
         if (cached->set->pages[number])
@@ -148,8 +146,8 @@ void cached_model_fetch_view(CachedModel *cached, Db *db, size_t max_bytes, cons
             load(cached, db, number, missing_run(cached, tokens, i));
         else
             i = count_pages_search(db, &cached->row, missing_run(cached, tokens, i), tokens, i,
-                                   evidence->tallies);
+                                   counts->tallies);
     }
-    get_from_memory(cached, tokens, evidence);
-    *view = finish(cached, tokens, evidence);
+    get_from_memory(cached, tokens, counts);
+    return finish(cached, tokens, counts);
 }

@@ -1,8 +1,9 @@
 /* One committed state of a model, in memory. Its pages are read when a message first needs them,
- * and are shared with later snapshots for as long as the database keeps them. Any thread. */
+ * and are shared with later states until the database rewrites them. Any thread.
+ * Private to this folder. */
 #pragma once
 
-#include "model/view.h"
+#include "bayes/model_counts.h"
 #include "store/model_row.h"
 
 typedef struct CachedModel CachedModel;
@@ -16,10 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CachedModel, cached_model_unref)
 bool cached_model_exists(const CachedModel *cached);
 size_t cached_model_bytes(const CachedModel *cached);
 
-/* Sets `view` from memory. Returns false, and sets nothing, if a page is missing. */
-bool cached_model_view(CachedModel *cached, const Tokens *tokens, View *view);
+/* The counts for `tokens` from memory, for the caller to free; NULL if a page is missing. */
+ModelCounts *cached_model_look_up(CachedModel *cached, const Tokens *tokens);
 
-/* Sets `view`, reading missing pages from the transaction that cached_model_read was given. It
- * keeps them while the cached is smaller than `max_bytes`. */
-void cached_model_fetch_view(CachedModel *cached, Db *db, size_t max_bytes, const Tokens *tokens,
-                             View *view);
+/* The same, but reads missing pages in the transaction that cached_model_read was given. It keeps
+ * those pages until the model takes `max_bytes`. */
+ModelCounts *cached_model_fetch(CachedModel *cached, Db *db, size_t max_bytes,
+                                const Tokens *tokens);

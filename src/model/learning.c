@@ -1,53 +1,11 @@
 #include "model/learning.h"
 
-#include "bayes/score.h"
+#include "model/model_parts.h"
+#include "model/refit_scheduler.h"
 #include "store/outbox.h"
-
-#include <string.h>
 
 const char *const outcome_names[] = {"learned",   "relabelled", "unchanged",
                                      "forgotten", "unknown",    "ignored"};
-
-/* A model's view of a message, with the site's if the model is a user's. */
-typedef struct Views {
-    View own;
-    View site;
-} Views;
-
-static void views_clear(Views *views)
-{
-    view_clear(&views->own);
-    view_clear(&views->site);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Views, views_clear)
-
-static void look(Batch *batch, const char *model, const Tokens *tokens, Views *views)
-{
-    views_clear(views);
-    views->own = model_edit_view(batch_edit(batch, model), tokens);
-    if (!is_site_model(model))
-        views->site = model_edit_view(batch_edit(batch, SITE_MODEL), tokens);
-}
-
-static Score score(const Tokens *tokens, const Views *views)
-{
-    return views->site.evidence ? view_score(tokens, &views->own, &views->site)
-                                : view_score(tokens, NULL, &views->own);
-}
-
-static uint32_t weigh(const Tokens *tokens, Label label, const Views *views)
-{
-    return score_weigh(views->own.method, tokens, label, views->own.evidence,
-                       view_as_base(&views->site, views->own.method));
-}
-
-uint32_t learning_weigh(Batch *batch, const char *model, const Report *report)
-{
-    g_autoptr(Tokens) tokens = ledger_tokens(batch_db(batch), report);
-    g_auto(Views) views = {0};
-    look(batch, model, tokens, &views);
-    return weigh(tokens, report->label, &views);
-}
 
 void feedback_clear(Feedback *feedback)
 {
@@ -56,11 +14,14 @@ void feedback_clear(Feedback *feedback)
 }
 
 /* Drops the oldest reports of whichever label has more, so that the rarer one is never starved. */
-static void trim(Batch *batch, const char *model, int64_t max_reports)
+static void trim(Batch *batch, const char *model)
 {
+    const ModelSettings *settings = batch_settings(batch);
+    int64_t max_reports =
+        is_site_model(model) ? settings->max_site_reports : settings->max_user_reports;
     ModelEdit *edit = batch_edit(batch, model);
     const ModelRow *row = model_edit_row(edit);
-    while (model_row_reports(row) > max_reports ||
+    while (totals_reports(&row->totals) > max_reports ||
            row->ledger_tokens > max_reports * TOKENS_PER_REPORT_MAX) {
         const int64_t *messages = row->totals.messages;
         Label commoner = messages[LABEL_SPAM] >= messages[LABEL_HAM] ? LABEL_SPAM : LABEL_HAM;
@@ -84,117 +45,90 @@ static Outcome outcome_of(const Feedback *feedback, const Report *known)
                                                                  : OUTCOME_RELABELLED;
 }
 
-/* `views` are current, and are kept so. */
-static void add(Batch *batch, const char *model, Report *report, const Tokens *tokens, Views *views)
-{
-    ModelEdit *edit = batch_edit(batch, model);
-    ModelRow *row = model_edit_row(edit);
-    if (row->id == 0)
-        row->site_changes = model_edit_row(batch_edit(batch, SITE_MODEL))->changes;
-    report->weight = weigh(tokens, report->label, views);
-    model_edit_add(edit, report, tokens, &views->own);
-}
-
 static void apply(Batch *batch, Feedback *feedback)
 {
-    ModelEdit *edit = batch_edit(batch, feedback->model);
-    ModelRow *row = model_edit_row(edit);
-    const Tokens *tokens = feedback->tokens;
+    Db *db = batch_db(batch);
+    const char *model = feedback->model;
+    ModelEdit *edit = batch_edit(batch, model);
     Report known;
-    bool is_known = ledger_find(batch_db(batch), row->id, &feedback->report.digest, &known);
+    bool is_known = ledger_find(db, model_edit_row(edit)->id, &feedback->report.digest, &known);
     feedback->outcome = outcome_of(feedback, is_known ? &known : NULL);
     /* What changes nothing here may change something in a cluster that is ahead of this host. */
     if (feedback->intent == INTENT_FORGET)
-        outbox_note_forget(batch_db(batch), feedback->model, &feedback->report.digest);
+        outbox_note_forget(db, model, &feedback->report.digest);
     else if (feedback->intent == INTENT_REPORT && feedback->outcome == OUTCOME_UNCHANGED)
-        outbox_note_report(batch_db(batch), feedback->model, &known);
+        outbox_note_report(db, model, &known);
 
-    g_auto(Views) views = {0};
-    look(batch, feedback->model, tokens, &views);
-    feedback->before = feedback->after = score(tokens, &views);
+    g_auto(Evidence) evidence = {.tokens = feedback->tokens};
+    batch_look_up(batch, model, &evidence);
+    feedback->before = feedback->after = score_of(&evidence);
     if (feedback->outcome == OUTCOME_UNCHANGED || feedback->outcome == OUTCOME_UNKNOWN)
         return;
     if (is_known) {
         model_edit_remove(edit, &known);
-        look(batch, feedback->model, tokens, &views);
+        batch_look_up(batch, model, &evidence);
     }
     if (feedback->intent != INTENT_FORGET) {
-        add(batch, feedback->model, &feedback->report, tokens, &views);
-        outbox_note_report(batch_db(batch), feedback->model, &feedback->report);
-        trim(batch, feedback->model, feedback->max_reports);
+        batch_add_report(batch, model, &feedback->report, &evidence);
+        outbox_note_report(db, model, &feedback->report);
+        trim(batch, model);
     }
-    feedback->after = score(tokens, &views);
+    feedback->after = score_of(&evidence);
 }
 
-void learning_apply(Batch *batch, Feedback *feedback)
+static void learn(Batch *batch, void *data)
 {
+    Feedback *feedback = data;
     /* The user's model goes first, so that it holds the correction whatever the site's does. */
     apply(batch, feedback);
-    /* A user takes back from the site only what they reported themselves. */
-    if (feedback->max_site_reports == 0 || feedback->outcome == OUTCOME_UNKNOWN)
+    if (!feedback->trains_site || feedback->outcome == OUTCOME_UNKNOWN)
         return;
-    Feedback shared = *feedback;
-    shared.model = SITE_MODEL;
-    shared.max_reports = feedback->max_site_reports;
+    Feedback shared = {feedback->intent, SITE_MODEL, feedback->report, .tokens = feedback->tokens};
     apply(batch, &shared);
-    g_auto(Views) views = {0};
-    look(batch, feedback->model, feedback->tokens, &views);
-    feedback->after = score(feedback->tokens, &views);
+    g_auto(Evidence) evidence = {.tokens = feedback->tokens};
+    batch_look_up(batch, feedback->model, &evidence);
+    feedback->after = score_of(&evidence);
 }
 
-int64_t learning_reset(Batch *batch, const char *model)
+void learning_submit(Models *models, Lane *lane, Feedback *feedback)
 {
-    ModelEdit *edit = batch_edit(batch, model);
-    int64_t reports = model_row_reports(model_edit_row(edit));
-    model_edit_start_over(edit, (Method)model_edit_row(edit)->method);
-    outbox_note_reset(batch_db(batch), model);
-    return reports;
+    bool is_ignored = feedback->outcome == OUTCOME_IGNORED;
+    feedback->job = (Job){learn, feedback, .is_patient = feedback->is_bulk, .is_done = is_ignored};
+    if (!is_ignored)
+        writer_submit(models->writer, lane, &feedback->job);
 }
 
-static bool is_same(Db *db, const Report *known, const Report *report, const Tokens *tokens)
+bool learning_is_done(Models *models, const Feedback *feedback)
 {
-    if (known->label != report->label || known->reported != report->reported ||
-        known->tokenizer != report->tokenizer)
+    return writer_has_done(models->writer, &feedback->job);
+}
+
+bool learning_wait(Models *models, Feedback *feedback, GError **error)
+{
+    return writer_wait(models->writer, &feedback->job, error);
+}
+
+typedef struct Reset {
+    const char *model;
+    int64_t reports;
+} Reset;
+
+static void erase(Batch *batch, void *data)
+{
+    Reset *reset = data;
+    ModelEdit *edit = batch_edit(batch, reset->model);
+    reset->reports = totals_reports(&model_edit_row(edit)->totals);
+    model_edit_erase(edit);
+    outbox_note_reset(batch_db(batch), reset->model);
+}
+
+bool learning_reset(Models *models, const char *model, int64_t *erased, GError **error)
+{
+    Reset reset = {.model = model};
+    if (!writer_run(models->writer, erase, &reset, error))
         return false;
-    g_autoptr(Tokens) kept = ledger_tokens(db, known);
-    return kept->count == tokens->count &&
-           memcmp(kept->hashes, tokens->hashes, tokens_packed_size(tokens)) == 0;
-}
-
-bool learning_adopt(Batch *batch, const char *model, Report report, const Tokens *tokens)
-{
-    ModelEdit *edit = batch_edit(batch, model);
-    Report known;
-    bool is_known = ledger_find(batch_db(batch), model_edit_row(edit)->id, &report.digest, &known);
-    if (is_known && tokens && is_same(batch_db(batch), &known, &report, tokens))
-        return false;
-    if (is_known)
-        model_edit_remove(edit, &known);
-    if (tokens) {
-        g_auto(Views) views = {0};
-        look(batch, model, tokens, &views);
-        add(batch, model, &report, tokens, &views);
-    }
-    return is_known || tokens;
-}
-
-void learning_adopt_reset(Batch *batch, const char *model)
-{
-    Db *db = batch_db(batch);
-    ModelEdit *edit = batch_edit(batch, model);
-    ModelRow *row = model_edit_row(edit);
-    Digest key = outbox_model_key(model);
-    g_autoptr(GArray) reports = ledger_list(db, row->id);
-    model_edit_start_over(edit, (Method)row->method);
-    row->ledger_tokens = 0;
-    for (guint i = 0; i < reports->len; i++) {
-        Report *report = &g_array_index(reports, Report, i);
-        if (!outbox_covers(db, &key, &report->digest)) {
-            model_edit_discard(edit, report);
-            continue;
-        }
-        g_autoptr(Tokens) tokens = ledger_tokens(db, report);
-        row->ledger_tokens += (int64_t)tokens->count;
-        model_edit_recount(edit, report, report->weight);
-    }
+    if (is_site_model(model))
+        refit_in_background(models, NULL);
+    *erased = reset.reports;
+    return true;
 }

@@ -1,7 +1,9 @@
-/* What a report does to a model. These run inside a batch, on the writer's thread. */
+/* What a report does to a model: learning it, relabelling it, forgetting it, and making room. */
 #pragma once
 
-#include "model/write_batch.h"
+#include "bayes/score.h"
+#include "model/job.h"
+#include "model/models.h"
 
 /* A model may hold this many tokens for each report of its limit, so that huge messages cannot take
  * much more room than ordinary ones. */
@@ -25,36 +27,33 @@ typedef enum Outcome {
 
 extern const char *const outcome_names[OUTCOME_COUNT];
 
+/* A request to learn or forget one message, and what came of it. */
 typedef struct Feedback {
     Intent intent;
     char *model;
     Report report; /* its id and weight are not used */
     Tokens *tokens;
-    int64_t max_reports;      /* for `model` */
-    int64_t max_site_reports; /* 0 unless the site's model is to learn it too */
+    bool trains_site; /* the site's model is to follow the user's */
+    bool is_bulk;     /* more will follow, so the commit may wait for them */
 
-    /* Set by learning_apply. */
+    /* Set once it is done. Feedback that comes with OUTCOME_IGNORED changes nothing. */
     Outcome outcome;
     Score before;
     Score after;
+
+    Job job;
 } Feedback;
 
+/* Frees `model` and `tokens`. */
 void feedback_clear(Feedback *feedback);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Feedback, feedback_clear)
 
-void learning_apply(Batch *batch, Feedback *feedback);
+/* Queues `feedback` for the writer. Pass it to learning_wait before freeing it or `lane`. */
+void learning_submit(Models *models, Lane *lane, Feedback *feedback);
+bool learning_is_done(Models *models, const Feedback *feedback);
 
-/* Erases a model, and returns how many reports it had. Nothing may follow it in the batch. */
-int64_t learning_reset(Batch *batch, const char *model);
+/* Returns once the change is durable, or has failed and changed nothing. */
+bool learning_wait(Models *models, Feedback *feedback, GError **error);
 
-/* These two follow a cluster, so they trim nothing and put nothing into the outbox.
- *
- * Makes the ledger hold exactly this report, or none on its message if `tokens` is NULL. Returns
- * whether that was a change. */
-bool learning_adopt(Batch *batch, const char *model, Report report, const Tokens *tokens);
-
-/* Erases a model, but for the reports in the outbox: the cluster will put those after the reset. */
-void learning_adopt_reset(Batch *batch, const char *model);
-
-/* The weight with which the model, as it now stands, must count a report that it does not count. */
-uint32_t learning_weigh(Batch *batch, const char *model, const Report *report);
+/* Erases a model, and sets `erased` to the number of reports that it had. */
+bool learning_reset(Models *models, const char *model, int64_t *erased, GError **error);

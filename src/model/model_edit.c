@@ -34,34 +34,35 @@ void model_edit_free(ModelEdit *edit)
     g_free(edit);
 }
 
-ModelRow *model_edit_row(ModelEdit *edit)
+const ModelRow *model_edit_row(const ModelEdit *edit)
 {
     return &edit->row;
 }
 
-View model_edit_view(ModelEdit *edit, const Tokens *tokens)
+ModelCounts *model_edit_look_up(ModelEdit *edit, const Tokens *tokens)
 {
-    View view = {0};
+    ModelCounts *counts = NULL;
     GError *error = NULL;
     if (!edit->ignores_committed && !db_has_failed(edit->db) &&
-        !cache_view(edit->cache, edit->name, tokens, &view, &error))
+        !(counts = cache_look_up(edit->cache, edit->name, tokens, &error)))
         db_abort(edit->db, error);
-    if (!view.evidence)
-        view.evidence = evidence_new(tokens);
+    if (!counts)
+        counts = model_counts_new((Method)edit->row.method, tokens);
     if (edit->has_new_counts)
-        count_table_get(edit->changed, tokens, view.evidence->tallies);
-    view.method = (Method)edit->row.method;
-    view.evidence->totals = edit->row.totals;
-    return view;
+        count_table_get(edit->changed, tokens, counts->tallies);
+    counts->method = (Method)edit->row.method;
+    counts->totals = edit->row.totals;
+    return counts;
 }
 
-static void adopt(ModelEdit *edit, const Report *report, const Tokens *tokens, const View *view)
+static void keep_counts(ModelEdit *edit, const Report *report, const Tokens *tokens,
+                        const ModelCounts *counts)
 {
     if (report->weight > 0) {
-        count_table_put(edit->changed, tokens, view->evidence->tallies);
+        count_table_put(edit->changed, tokens, counts->tallies);
         edit->has_new_counts = true;
     }
-    edit->row.totals = view->evidence->totals;
+    edit->row.totals = counts->totals;
     edit->is_dirty = true;
 }
 
@@ -71,30 +72,44 @@ static void note_drift(ModelEdit *edit, Label label, int64_t weight)
     drift_note(&edit->row.drift, label, weight);
 }
 
-void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, View *view)
+void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, ModelCounts *counts)
 {
     if (edit->row.id == 0)
         model_row_save(edit->db, edit->name, &edit->row);
     ledger_insert(edit->db, edit->row.id, report, tokens);
-    evidence_add(view->evidence, view->method, tokens, report->label, report->weight);
-    adopt(edit, report, tokens, view);
+    model_counts_add(counts, tokens, report->label, report->weight);
+    keep_counts(edit, report, tokens, counts);
     note_drift(edit, report->label, report->weight);
     edit->row.ledger_tokens += (int64_t)tokens->count;
     edit->row.last_report = MAX(edit->row.last_report, report->reported);
 }
 
+static void delete_from_ledger(ModelEdit *edit, const Report *report)
+{
+    ledger_delete(edit->db, report);
+    note_drift(edit, report->label, -(int64_t)report->weight);
+}
+
 void model_edit_remove(ModelEdit *edit, const Report *report)
 {
     g_autoptr(Tokens) tokens = ledger_tokens(edit->db, report);
-    g_auto(View) view = model_edit_view(edit, tokens);
-    ledger_delete(edit->db, report);
-    evidence_remove(view.evidence, view.method, tokens, report->label, report->weight);
-    adopt(edit, report, tokens, &view);
-    note_drift(edit, report->label, -(int64_t)report->weight);
+    g_autoptr(ModelCounts) counts = model_edit_look_up(edit, tokens);
+    delete_from_ledger(edit, report);
+    model_counts_remove(counts, tokens, report->label, report->weight);
+    keep_counts(edit, report, tokens, counts);
     edit->row.ledger_tokens -= (int64_t)tokens->count;
 }
 
-void model_edit_start_from(ModelEdit *edit, Method method, Fitted fitted)
+void model_edit_note_fit(ModelEdit *edit, int64_t site_changes, const Drift *settled)
+{
+    edit->row.site_changes = site_changes;
+    if (settled) {
+        edit->row.drift.reports -= settled->reports;
+        edit->row.drift.weight -= settled->weight;
+    }
+}
+
+void model_edit_take_fitted(ModelEdit *edit, Method method, Fitted fitted)
 {
     count_table_free(edit->changed);
     edit->changed = fitted.counts;
@@ -103,28 +118,51 @@ void model_edit_start_from(ModelEdit *edit, Method method, Fitted fitted)
     edit->ignores_committed = edit->has_new_counts = edit->is_dirty = true;
 }
 
-void model_edit_start_over(ModelEdit *edit, Method method)
+static void empty_counts(ModelEdit *edit, Method method)
 {
-    model_edit_start_from(edit, method, (Fitted){.counts = count_table_new()});
+    model_edit_take_fitted(edit, method, (Fitted){.counts = count_table_new()});
 }
 
-void model_edit_recount(ModelEdit *edit, Report *report, uint32_t weight)
+static void count_tokens(ModelEdit *edit, const Report *report, const Tokens *tokens)
 {
-    if (report->weight != weight) {
-        report->weight = weight;
-        ledger_save_weight(edit->db, report);
-    }
+    g_autoptr(ModelCounts) counts = model_edit_look_up(edit, tokens);
+    model_counts_add(counts, tokens, report->label, report->weight);
+    keep_counts(edit, report, tokens, counts);
+}
+
+void model_edit_save_weight(ModelEdit *edit, const Report *report)
+{
+    ledger_save_weight(edit->db, report);
+}
+
+void model_edit_count(ModelEdit *edit, const Report *report)
+{
     /* Many reports have no weight, and then their tokens need not be read. */
-    g_autoptr(Tokens) tokens = weight > 0 ? ledger_tokens(edit->db, report) : tokens_new(0);
-    g_auto(View) view = model_edit_view(edit, tokens);
-    evidence_add(view.evidence, view.method, tokens, report->label, weight);
-    adopt(edit, report, tokens, &view);
+    g_autoptr(Tokens) tokens = report->weight > 0 ? ledger_tokens(edit->db, report) : tokens_new(0);
+    count_tokens(edit, report, tokens);
+    model_edit_save_weight(edit, report);
 }
 
-void model_edit_discard(ModelEdit *edit, const Report *report)
+void model_edit_rebuild(ModelEdit *edit, ReportFilter *keeps, void *context)
 {
-    ledger_delete(edit->db, report);
-    note_drift(edit, report->label, -(int64_t)report->weight);
+    g_autoptr(GArray) reports = ledger_list(edit->db, edit->row.id);
+    empty_counts(edit, (Method)edit->row.method);
+    edit->row.ledger_tokens = 0;
+    for (guint i = 0; i < reports->len; i++) {
+        const Report *report = &g_array_index(reports, Report, i);
+        if (keeps && !keeps(context, report)) {
+            delete_from_ledger(edit, report);
+            continue;
+        }
+        g_autoptr(Tokens) tokens = ledger_tokens(edit->db, report);
+        edit->row.ledger_tokens += (int64_t)tokens->count;
+        count_tokens(edit, report, tokens);
+    }
+}
+
+void model_edit_erase(ModelEdit *edit)
+{
+    empty_counts(edit, (Method)edit->row.method);
 }
 
 CountArray *model_edit_take_counts(ModelEdit *edit)
@@ -145,7 +183,7 @@ bool model_edit_save(ModelEdit *edit)
 {
     if (!edit->is_dirty)
         return false;
-    if (model_row_reports(&edit->row) == 0) {
+    if (totals_reports(&edit->row.totals) == 0) {
         model_row_delete(edit->db, &edit->row);
         return true;
     }

@@ -1,5 +1,6 @@
-/* A model while a write transaction changes it. It keeps the counts equal to the ledger: every
- * change to either goes through here. A failure sticks to the transaction. */
+/* A model while a write transaction changes it. Only these functions change a model's row, ledger
+ * or counts, and they keep the counts equal to the sum of the ledger. A failure sticks to the
+ * transaction. Private to this folder. */
 #pragma once
 
 #include "bayes/ledger_weights.h"
@@ -13,31 +14,42 @@ typedef struct ModelEdit ModelEdit;
 ModelEdit *model_edit_open(Db *db, Cache *cache, const char *name, Method method);
 void model_edit_free(ModelEdit *edit);
 
-ModelRow *model_edit_row(ModelEdit *edit);
+const ModelRow *model_edit_row(const ModelEdit *edit);
 
-/* The model as it now stands. The caller clears it. */
-View model_edit_view(ModelEdit *edit, const Tokens *tokens);
+/* The counts for `tokens` as they now stand, for the caller to free. */
+ModelCounts *model_edit_look_up(ModelEdit *edit, const Tokens *tokens);
 
-/* Adds a report to the ledger and the counts, or takes it out of both. `view` is a current one for
- * `tokens`, and is kept current. */
-void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, View *view);
+/* Adds a report to the ledger and the counts. `counts` are the current ones for `tokens`, and are
+ * kept current. */
+void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, ModelCounts *counts);
+
+/* Takes a report out of the ledger and the counts. */
 void model_edit_remove(ModelEdit *edit, const Report *report);
 
-/* Empties the counts and totals. Then each report in the ledger must be counted again. */
-void model_edit_start_over(ModelEdit *edit, Method method);
+/* Notes that the model's weights take in the site's model as it was after `site_changes`, and that
+ * `settled`, which may be NULL, no longer counts toward the next refit. */
+void model_edit_note_fit(ModelEdit *edit, int64_t site_changes, const Drift *settled);
 
-/* The same, but starts from counts that the caller has made of the ledger. Takes them. */
-void model_edit_start_from(ModelEdit *edit, Method method, Fitted fitted);
+/* Replaces the counts with those that a refit has made, which it takes. Each report in the ledger
+ * must then be passed, with its new weight, to one of the next two functions. */
+void model_edit_take_fitted(ModelEdit *edit, Method method, Fitted fitted);
 
-/* Counts a report that is in the ledger, and keeps `weight` as its weight. */
-void model_edit_recount(ModelEdit *edit, Report *report, uint32_t weight);
+/* For a report that the refit's counts hold. */
+void model_edit_save_weight(ModelEdit *edit, const Report *report);
 
-/* Instead of counting it again: takes a report out of the ledger. */
-void model_edit_discard(ModelEdit *edit, const Report *report);
+/* For a report that they do not hold. */
+void model_edit_count(ModelEdit *edit, const Report *report);
+
+/* Counts the ledger again from nothing. Unless `keeps` is NULL, the reports that it refuses leave
+ * the ledger. */
+typedef bool ReportFilter(void *context, const Report *report);
+void model_edit_rebuild(ModelEdit *edit, ReportFilter *keeps, void *context);
+
+/* Empties the model, so that saving deletes it. Nothing may be added before then. */
+void model_edit_erase(ModelEdit *edit);
 
 /* Writes what changed. A model without reports is deleted. Returns whether anything did change. */
 bool model_edit_save(ModelEdit *edit);
 
-/* Instead of saving after model_edit_start_over: all the counts. For comparing with those stored.
- */
+/* Instead of saving after a rebuild: all the counts, to compare with the stored ones. */
 CountArray *model_edit_take_counts(ModelEdit *edit);

@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "bayes/ledger_weights.h"
-#include "model/learning.h"
+#include "bayes/score.h"
+#include "model/model_parts.h"
 #include "store/ledger.h"
 
 #include <string.h>
@@ -10,8 +11,9 @@
 /* An open transaction holds back the write-ahead log, so a long refit uses many short ones. */
 enum { LOADS_PER_TRANSACTION = 256 };
 
-typedef struct Fitting {
-    const Fitter *fitter;
+typedef struct Refit {
+    Models *models;
+    const atomic_bool *is_interrupted;
     const char *model;
     Method method;
     ModelRow row; /* at the start */
@@ -22,41 +24,41 @@ typedef struct Fitting {
     Db *db;
     unsigned loads;
     Tokens *tokens; /* these two are on loan to the classifier */
-    View site;
+    ModelCounts *site;
     GError *error;
-} Fitting;
+} Refit;
 
-static void end_reading(Fitting *fitting)
+static void end_reading(Refit *refit)
 {
-    if (fitting->db)
-        store_end(fitting->fitter->store, g_steal_pointer(&fitting->db),
-                  fitting->error ? NULL : &fitting->error);
+    if (refit->db)
+        store_end(refit->models->store, g_steal_pointer(&refit->db),
+                  refit->error ? NULL : &refit->error);
 }
 
-static void take_back(Fitting *fitting)
+static void take_back(Refit *refit)
 {
-    g_clear_pointer(&fitting->tokens, g_free);
-    view_clear(&fitting->site);
+    g_clear_pointer(&refit->tokens, g_free);
+    g_clear_pointer(&refit->site, g_free);
 }
 
-static bool load(void *context, const Report *report, const Tokens **tokens, const Evidence **site)
+static bool load(void *context, const Report *report, const Tokens **tokens, ModelCounts **site)
 {
-    Fitting *fitting = context;
-    const Fitter *fitter = fitting->fitter;
-    take_back(fitting);
-    if (++fitting->loads % LOADS_PER_TRANSACTION == 0)
-        end_reading(fitting);
-    if (!fitting->error && *fitter->is_interrupted)
-        fail(&fitting->error, EX_TEMPFAIL, "the daemon is stopping");
-    if (!fitting->error && !fitting->db)
-        fitting->db = store_read(fitter->store, &fitting->error);
-    if (fitting->error || !(fitting->tokens = ledger_find_tokens(fitting->db, report)))
+    Refit *refit = context;
+    take_back(refit);
+    if (++refit->loads % LOADS_PER_TRANSACTION == 0)
+        end_reading(refit);
+    if (!refit->error && *refit->is_interrupted)
+        fail(&refit->error, EX_TEMPFAIL, "the daemon is stopping");
+    if (!refit->error && !refit->db)
+        refit->db = store_read(refit->models->store, &refit->error);
+    if (refit->error || !(refit->tokens = ledger_find_tokens(refit->db, report)))
         return false;
-    if (!is_site_model(fitting->model) &&
-        !cache_view(fitter->cache, SITE_MODEL, fitting->tokens, &fitting->site, &fitting->error))
+    if (!is_site_model(refit->model) &&
+        !(refit->site =
+              cache_look_up(refit->models->cache, SITE_MODEL, refit->tokens, &refit->error)))
         return false;
-    *tokens = fitting->tokens;
-    *site = view_as_base(&fitting->site, fitting->method);
+    *tokens = refit->tokens;
+    *site = refit->site;
     return true;
 }
 
@@ -65,73 +67,73 @@ static int compare_digests(const void *a, const void *b)
     return memcmp(&((const Report *)a)->digest, &((const Report *)b)->digest, sizeof(Digest));
 }
 
-static const Report *find_fitted(const Fitting *fitting, const Report *report)
+static const Report *find_fitted(const Refit *refit, const Report *report)
 {
-    const Report *fitted = bsearch(report, fitting->reports->data, fitting->reports->len,
-                                   sizeof(Report), compare_digests);
+    const Report *fitted =
+        bsearch(report, refit->reports->data, refit->reports->len, sizeof(Report), compare_digests);
     return fitted && fitted->id == report->id ? fitted : NULL;
 }
 
-static bool has_lost_reports(const Fitting *fitting, const GArray *reports)
+static void count_latecomer(Batch *batch, const char *model, Report *report)
 {
-    guint kept = 0;
-    for (guint i = 0; i < reports->len; i++)
-        kept += find_fitted(fitting, &g_array_index(reports, Report, i)) != NULL;
-    return kept < fitting->reports->len;
+    g_autoptr(Tokens) tokens = ledger_tokens(batch_db(batch), report);
+    g_auto(Evidence) evidence = {.tokens = tokens};
+    batch_look_up(batch, model, &evidence);
+    report->weight = score_weigh(&evidence, report->label);
+    model_edit_count(batch_edit(batch, model), report);
 }
 
-/* The ledger may have changed since the start. The fit's counts hold the tokens of any report that
- * has left it, so then all that stay are counted again. Reports that came meanwhile are weighed on
- * top, as new ones always are. */
-static void install(Batch *batch, void *context)
+/* The ledger may have changed since the refit began. The refit's counts still hold any report that
+ * has left, so in that case the reports that stay are counted again. Reports that came meanwhile
+ * are weighed on top, as new ones always are. */
+static void put_in_force(Batch *batch, void *context)
 {
-    Fitting *fitting = context;
-    ModelEdit *edit = batch_edit(batch, fitting->model);
-    ModelRow *row = model_edit_row(edit);
-    if (row->id != fitting->row.id)
+    Refit *refit = context;
+    ModelEdit *edit = batch_edit(batch, refit->model);
+    if (model_edit_row(edit)->id != refit->row.id)
         return;
-    g_autoptr(GArray) reports = ledger_list(batch_db(batch), row->id);
-    g_autoptr(GPtrArray) latecomers = g_ptr_array_new();
-    bool recounts = has_lost_reports(fitting, reports);
-    model_edit_start_from(edit, fitting->method, fitting->fitted);
-    fitting->fitted.counts = NULL;
-    if (recounts)
-        model_edit_start_over(edit, fitting->method);
-    row->site_changes = fitting->site_changes;
-    row->drift.reports -= fitting->row.drift.reports;
-    row->drift.weight -= fitting->row.drift.weight;
+    g_autoptr(GArray) reports = ledger_list(batch_db(batch), refit->row.id);
+    g_autofree const Report **fitted = g_new(const Report *, reports->len);
+    guint staying = 0;
     for (guint i = 0; i < reports->len; i++) {
-        Report *report = &g_array_index(reports, Report, i);
-        const Report *fitted = find_fitted(fitting, report);
-        if (!fitted)
-            g_ptr_array_add(latecomers, report);
-        else if (recounts)
-            model_edit_recount(edit, report, fitted->weight);
-        else if (fitted->weight != report->weight)
-            ledger_save_weight(batch_db(batch), fitted);
+        fitted[i] = find_fitted(refit, &g_array_index(reports, Report, i));
+        staying += fitted[i] != NULL;
     }
-    for (guint i = 0; i < latecomers->len; i++) {
-        Report *report = latecomers->pdata[i];
-        model_edit_recount(edit, report, learning_weigh(batch, fitting->model, report));
+    bool recounts = staying < refit->reports->len;
+    if (recounts) {
+        count_table_free(refit->fitted.counts);
+        refit->fitted = (Fitted){.counts = count_table_new()};
     }
+    model_edit_take_fitted(edit, refit->method, refit->fitted);
+    refit->fitted.counts = NULL;
+    model_edit_note_fit(edit, refit->site_changes, &refit->row.drift);
+    for (guint i = 0; i < reports->len; i++) {
+        if (fitted[i] && recounts)
+            model_edit_count(edit, fitted[i]);
+        else if (fitted[i] && fitted[i]->weight != g_array_index(reports, Report, i).weight)
+            model_edit_save_weight(edit, fitted[i]);
+    }
+    for (guint i = 0; i < reports->len; i++)
+        if (!fitted[i])
+            count_latecomer(batch, refit->model, &g_array_index(reports, Report, i));
 }
 
-bool fitting_run(const Fitter *fitter, const char *model, Method method, GError **error)
+bool refit_model(Models *models, const char *model, Method method,
+                 const atomic_bool *is_interrupted, GError **error)
 {
-    Fitting fitting = {fitter, model, method, .db = store_read(fitter->store, error)};
-    if (!fitting.db)
+    Refit refit = {models, is_interrupted, model, method, .db = store_read(models->store, error)};
+    if (!refit.db)
         return false;
-    fitting.row = model_row_find(fitting.db, model);
-    fitting.site_changes = model_row_find(fitting.db, SITE_MODEL).changes;
-    g_autoptr(GArray) reports = fitting.reports = ledger_list(fitting.db, fitting.row.id);
-    fitting.fitted =
-        ledger_weights_find(method, (Report *)reports->data, reports->len, load, &fitting);
-    take_back(&fitting);
-    end_reading(&fitting);
-    if (!fitting.error && reports->len > 0)
-        writer_run(fitter->writer, install, &fitting, &fitting.error);
-    count_table_free(fitting.fitted.counts);
-    if (fitting.error)
-        g_propagate_error(error, fitting.error);
-    return !fitting.error;
+    refit.row = model_row_find(refit.db, model);
+    refit.site_changes = model_row_find(refit.db, SITE_MODEL).changes;
+    g_autoptr(GArray) reports = refit.reports = ledger_list(refit.db, refit.row.id);
+    refit.fitted = ledger_weights_find(method, (Report *)reports->data, reports->len, load, &refit);
+    take_back(&refit);
+    end_reading(&refit);
+    if (!refit.error && reports->len > 0)
+        writer_run(models->writer, put_in_force, &refit, &refit.error);
+    count_table_free(refit.fitted.counts);
+    if (refit.error)
+        g_propagate_error(error, refit.error);
+    return !refit.error;
 }

@@ -1,16 +1,12 @@
-/* One refit of one model: reads its ledger, finds the weights, and has the writer count anew. */
+/* One refit of one model: reads its ledger, has bayes/ledger_weights.c find new weights, and has
+ * the writer put them in force. Private to this folder. */
 #pragma once
 
-#include "model/writer.h"
+#include "model/models.h"
 
 #include <stdatomic.h>
 
-typedef struct Fitter {
-    Store *store;
-    Cache *cache;
-    Writer *writer;
-    const atomic_bool *is_interrupted;
-} Fitter;
-
-/* Only one thread at a time may fit a given model. Reports may come and go meanwhile. */
-bool fitting_run(const Fitter *fitter, const char *model, Method method, GError **error);
+/* Only one thread at a time may refit a given model. Reports may come and go meanwhile. It fails
+ * once `is_interrupted` is set. */
+bool refit_model(Models *models, const char *model, Method method,
+                 const atomic_bool *is_interrupted, GError **error);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/hold.h"
 #include "bayes/ledger_weights.h"
+#include "model/model_parts.h"
 #include "model/refit.h"
 
 #include <stdatomic.h>
@@ -13,8 +14,7 @@ enum {
 };
 
 struct RefitScheduler {
-    Fitter fitter;
-    atomic_int method;
+    Models *models;
     atomic_bool is_stopping;
     GThread *thread;
 
@@ -31,10 +31,15 @@ static bool is_due(const ModelRow *row, const ModelRow *site, Method method)
 {
     if (row->id == 0)
         return false;
-    bool has_site_moved =
-        row->id != site->id && ABS(site->changes - row->site_changes) > model_row_reports(site) / 2;
+    bool has_site_moved = row->id != site->id && ABS(site->changes - row->site_changes) >
+                                                     totals_reports(&site->totals) / 2;
     return row->method != (int)method || has_site_moved ||
            drift_calls_for_refit(method, &row->totals, &row->drift);
+}
+
+static Method method_of(const RefitScheduler *scheduler)
+{
+    return writer_settings(scheduler->models->writer).method;
 }
 
 static void claim(RefitScheduler *scheduler, const char *model)
@@ -63,19 +68,18 @@ static bool is_running(RefitScheduler *scheduler, const char *model)
 static bool consider(RefitScheduler *scheduler, const char *model, RefitWhen when, bool *is_wanted,
                      GError **error)
 {
-    Db *db = store_read(scheduler->fitter.store, error);
+    Db *db = store_read(scheduler->models->store, error);
     if (!db)
         return false;
     ModelRow row = model_row_find(db, model);
     ModelRow site = model_row_find(db, SITE_MODEL);
-    *is_wanted =
-        when == REFIT_ALWAYS ? row.id != 0 : is_due(&row, &site, (Method)scheduler->method);
+    *is_wanted = when == REFIT_ALWAYS ? row.id != 0 : is_due(&row, &site, method_of(scheduler));
     if (*is_wanted && when == REFIT_IF_DUE_AND_QUICK &&
-        (model_row_reports(&row) > QUICK_REPORTS_MAX || is_running(scheduler, model))) {
-        refit_scheduler_schedule(scheduler, model);
+        (totals_reports(&row.totals) > QUICK_REPORTS_MAX || is_running(scheduler, model))) {
+        refit_in_background(scheduler->models, model);
         *is_wanted = false;
     }
-    return store_end(scheduler->fitter.store, db, error);
+    return store_end(scheduler->models->store, db, error);
 }
 
 static int refit_one(RefitScheduler *scheduler, const char *model, RefitWhen when, GError **error)
@@ -89,25 +93,26 @@ static int refit_one(RefitScheduler *scheduler, const char *model, RefitWhen whe
     /* Whoever had the claim may have done the work. */
     bool succeeded =
         consider(scheduler, model, when == REFIT_ALWAYS ? when : REFIT_IF_DUE, &is_wanted, error) &&
-        (!is_wanted || fitting_run(&scheduler->fitter, model, (Method)scheduler->method, error));
+        (!is_wanted || refit_model(scheduler->models, model, method_of(scheduler),
+                                   &scheduler->is_stopping, error));
     release(scheduler, model);
     return succeeded ? is_wanted : -1;
 }
 
 static int refit_users(RefitScheduler *scheduler, RefitWhen when, GError **error)
 {
-    Db *db = store_read(scheduler->fitter.store, error);
+    Db *db = store_read(scheduler->models->store, error);
     if (!db)
         return -1;
     g_autoptr(GArray) models = model_row_list(db);
     ModelRow site = model_row_find(db, SITE_MODEL);
-    if (!store_end(scheduler->fitter.store, db, error))
+    if (!store_end(scheduler->models->store, db, error))
         return -1;
     int total = 0;
     for (guint i = 0; i < models->len; i++) {
         const NamedModelRow *user = &g_array_index(models, NamedModelRow, i);
         if (is_site_model(user->name) ||
-            (when != REFIT_ALWAYS && !is_due(&user->row, &site, (Method)scheduler->method)))
+            (when != REFIT_ALWAYS && !is_due(&user->row, &site, method_of(scheduler))))
             continue;
         int count = refit_one(scheduler, user->name, when, error);
         if (count < 0)
@@ -117,23 +122,24 @@ static int refit_users(RefitScheduler *scheduler, RefitWhen when, GError **error
     return total;
 }
 
-int refit_scheduler_run(RefitScheduler *scheduler, const char *model, RefitWhen when,
-                        GError **error)
+int refit_now(Models *models, const char *model, RefitWhen when, GError **error)
 {
+    RefitScheduler *scheduler = models->scheduler;
     int count = refit_one(scheduler, model ? model : SITE_MODEL, when, error);
     if (count < 0 || (model && !is_site_model(model)))
         return count;
     if (model && when == REFIT_IF_DUE_AND_QUICK) {
         if (count > 0)
-            refit_scheduler_schedule(scheduler, NULL);
+            refit_in_background(scheduler->models, NULL);
         return count;
     }
     int users = refit_users(scheduler, model ? REFIT_IF_DUE : when, error);
     return users < 0 ? -1 : count + users;
 }
 
-void refit_scheduler_schedule(RefitScheduler *scheduler, const char *model)
+void refit_in_background(Models *models, const char *model)
 {
+    RefitScheduler *scheduler = models->scheduler;
     HOLD(&scheduler->mutex);
     if (model)
         g_hash_table_add(scheduler->scheduled, g_strdup(model));
@@ -165,41 +171,38 @@ static void *refit_until_stopped(void *data)
         g_autoptr(GError) error = NULL;
         if (!take_scheduled(scheduler, &model))
             return NULL;
-        if (refit_scheduler_run(scheduler, model, REFIT_IF_DUE, &error) < 0 &&
+        if (refit_now(scheduler->models, model, REFIT_IF_DUE, &error) < 0 &&
             !scheduler->is_stopping)
             g_warning("a refit has to wait: %s", error->message);
     }
 }
 
-RefitScheduler *refit_scheduler_start(Store *store, Cache *cache, Writer *writer, Method method)
+void refit_scheduler_start(Models *models, bool has_thread)
 {
-    RefitScheduler *scheduler = g_new0(RefitScheduler, 1);
-    scheduler->fitter = (Fitter){store, cache, writer, &scheduler->is_stopping};
-    scheduler->method = (int)method;
+    RefitScheduler *scheduler = models->scheduler = g_new0(RefitScheduler, 1);
+    scheduler->models = models;
     scheduler->running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     scheduler->scheduled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     scheduler->are_all_scheduled = true;
-    scheduler->thread = g_thread_new("scheduler", refit_until_stopped, scheduler);
-    return scheduler;
+    if (has_thread)
+        scheduler->thread = g_thread_new("refitter", refit_until_stopped, scheduler);
 }
 
-void refit_scheduler_interrupt(RefitScheduler *scheduler)
+void refit_interrupt_all(Models *models)
 {
+    RefitScheduler *scheduler = models->scheduler;
     HOLD(&scheduler->mutex);
     scheduler->is_stopping = true;
     g_cond_broadcast(&scheduler->changed);
 }
 
-void refit_scheduler_stop(RefitScheduler *scheduler)
+void refit_scheduler_stop(Models *models)
 {
-    refit_scheduler_interrupt(scheduler);
-    g_thread_join(scheduler->thread);
+    RefitScheduler *scheduler = models->scheduler;
+    refit_interrupt_all(models);
+    if (scheduler->thread)
+        g_thread_join(scheduler->thread);
     g_hash_table_unref(scheduler->running);
     g_hash_table_unref(scheduler->scheduled);
     g_free(scheduler);
-}
-
-void refit_scheduler_set_method(RefitScheduler *scheduler, Method method)
-{
-    scheduler->method = (int)method;
 }

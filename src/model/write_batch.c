@@ -1,18 +1,20 @@
 #include "model/write_batch.h"
 
+#include "bayes/score.h"
+
 struct Batch {
     Store *store;
     Cache *cache;
-    Method method;
+    ModelSettings settings;
     Db *db;
     GHashTable *edits;
 };
 
-Batch *batch_begin(Store *store, Cache *cache, Method method)
+Batch *batch_begin(Store *store, Cache *cache, const ModelSettings *settings)
 {
     Batch *batch = g_new(Batch, 1);
     *batch = (Batch){
-        store, cache, method, store_write(store),
+        store, cache, *settings, store_write(store),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)model_edit_free)};
     return batch;
 }
@@ -22,14 +24,36 @@ Db *batch_db(Batch *batch)
     return batch->db;
 }
 
+const ModelSettings *batch_settings(const Batch *batch)
+{
+    return &batch->settings;
+}
+
 ModelEdit *batch_edit(Batch *batch, const char *model)
 {
     ModelEdit *edit = g_hash_table_lookup(batch->edits, model);
     if (!edit) {
-        edit = model_edit_open(batch->db, batch->cache, model, batch->method);
+        edit = model_edit_open(batch->db, batch->cache, model, batch->settings.method);
         g_hash_table_insert(batch->edits, g_strdup(model), edit);
     }
     return edit;
+}
+
+void batch_look_up(Batch *batch, const char *model, Evidence *evidence)
+{
+    evidence_clear(evidence);
+    evidence->own = model_edit_look_up(batch_edit(batch, model), evidence->tokens);
+    if (!is_site_model(model))
+        evidence->site = model_edit_look_up(batch_edit(batch, SITE_MODEL), evidence->tokens);
+}
+
+void batch_add_report(Batch *batch, const char *model, Report *report, Evidence *evidence)
+{
+    ModelEdit *edit = batch_edit(batch, model);
+    if (model_edit_row(edit)->id == 0)
+        model_edit_note_fit(edit, model_edit_row(batch_edit(batch, SITE_MODEL))->changes, NULL);
+    report->weight = score_weigh(evidence, report->label);
+    model_edit_add(edit, report, evidence->tokens, evidence->own);
 }
 
 bool batch_commit(Batch *batch, GError **error)

@@ -4,7 +4,6 @@
 #include "base/hold.h"
 
 #include <malloc.h>
-#include <stdatomic.h>
 #include <sys/eventfd.h>
 
 enum {
@@ -16,11 +15,11 @@ enum {
 struct Writer {
     Store *store;
     Cache *cache;
-    atomic_int method;
     GThread *thread;
     char *fault; /* the last that was logged, until it is gone */
 
     GMutex mutex; /* guards the rest, and each job's `is_done` and `error` */
+    ModelSettings settings;
     GCond work;
     GCond done;
     int bell;
@@ -86,16 +85,16 @@ static void run_batch(Writer *writer, Job *job)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     g_autoptr(GError) error = NULL;
-    Batch *batch = tend(writer, &error)
-                       ? batch_begin(writer->store, writer->cache, (Method)writer->method)
-                       : NULL;
+    ModelSettings settings = writer_settings(writer);
+    Batch *batch =
+        tend(writer, &error) ? batch_begin(writer->store, writer->cache, &settings) : NULL;
     int64_t deadline = g_get_monotonic_time() + BATCH_TIME_MAX;
     bool may_linger = true;
     while (job) {
         g_ptr_array_add(jobs, job);
         if (batch && !db_has_failed(batch_db(batch)))
             job->run(batch, job->data);
-        /* Someone's single report waits for a few of another's bulk, not for all. */
+        /* A single report must not wait long for the end of another client's bulk training. */
         if (!job->is_patient && may_linger && batch)
             deadline = MIN(deadline, g_get_monotonic_time() + BATCH_TIME_MAX / 50);
         may_linger &= job->is_patient;
@@ -132,7 +131,7 @@ static void *write_until_stopped(void *data)
     }
 }
 
-Writer *writer_start(Store *store, Cache *cache, GError **error)
+Writer *writer_start(Store *store, Cache *cache, const ModelSettings *settings, GError **error)
 {
     bool reopened;
     g_autoptr(GError) cause = NULL;
@@ -143,6 +142,7 @@ Writer *writer_start(Store *store, Cache *cache, GError **error)
     Writer *writer = g_new0(Writer, 1);
     writer->store = store;
     writer->cache = cache;
+    writer->settings = *settings;
     writer->bell = -1;
     if (cause)
         tend(writer, NULL);
@@ -161,9 +161,16 @@ void writer_stop(Writer *writer)
     g_free(writer);
 }
 
-void writer_set_method(Writer *writer, Method method)
+void writer_configure(Writer *writer, const ModelSettings *settings)
 {
-    writer->method = (int)method;
+    HOLD(&writer->mutex);
+    writer->settings = *settings;
+}
+
+ModelSettings writer_settings(Writer *writer)
+{
+    HOLD(&writer->mutex);
+    return writer->settings;
 }
 
 void writer_set_bell(Writer *writer, int bell)

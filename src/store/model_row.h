@@ -2,10 +2,8 @@
 #pragma once
 
 #include "base/counts.h"
+#include "base/model_name.h"
 #include "store/db.h"
-
-/* The name of the site's model. No user's name is empty. */
-#define SITE_MODEL ""
 
 typedef struct ModelRow {
     int64_t id; /* 0 for a model that does not exist; never reused */
@@ -25,22 +23,6 @@ typedef struct NamedModelRow {
     char *name;
     ModelRow row;
 } NamedModelRow;
-
-static inline bool is_site_model(const char *name)
-{
-    return *name == '\0';
-}
-
-/* For messages to people. */
-static inline const char *model_title(const char *name)
-{
-    return is_site_model(name) ? "the site" : name;
-}
-
-static inline int64_t model_row_reports(const ModelRow *row)
-{
-    return row->totals.messages[LABEL_HAM] + row->totals.messages[LABEL_SPAM];
-}
 
 /* All zero if there is no such model. */
 ModelRow model_row_find(Db *db, const char *name);

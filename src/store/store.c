@@ -27,6 +27,7 @@ struct Store {
     DbFile file;
     Db *writer; /* NULL while closed */
     int64_t session;
+    bool is_in_memory; /* then `writer` is lent to readers too */
 
     GMutex mutex; /* guards the rest */
     GCond all_returned;
@@ -44,6 +45,15 @@ Store *store_new(const char *path)
     Store *store = g_new0(Store, 1);
     store->file = db_file_at(path);
     fail(&store->why_closed, EX_TEMPFAIL, "database %s: not open yet", path);
+    return store;
+}
+
+Store *store_new_in_memory(void)
+{
+    Store *store = g_new(Store, 1);
+    *store = (Store){.file.lock = -1, .writer = db_open(":memory:", true), .is_in_memory = true};
+    schema_establish(store->writer, ":memory:");
+    sql_script(store->writer, "PRAGMA secure_delete = OFF");
     return store;
 }
 
@@ -75,9 +85,10 @@ static void close_connections(Store *store)
 
 void store_free(Store *store)
 {
-    if (store->writer && db_file_was_replaced(&store->file))
+    bool has_file = store->writer && !store->is_in_memory;
+    if (has_file && db_file_was_replaced(&store->file))
         empty_log(store);
-    else if (store->writer && !store->damaged && !db_file_was_changed(&store->file))
+    else if (has_file && !store->damaged && !db_file_was_changed(&store->file))
         sqlite3_db_config(db_handle(store->writer), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     close_connections(store);
     db_file_clear(&store->file);
@@ -152,6 +163,8 @@ static GError *changed_error(const Store *store)
 bool store_tend(Store *store, bool *reopened, GError **error)
 {
     *reopened = false;
+    if (store->is_in_memory)
+        return true;
     if (store->writer) {
         bool replaced = db_file_was_replaced(&store->file);
         bool changed = replaced || db_file_was_changed(&store->file);
@@ -184,7 +197,8 @@ Db *store_write(Store *store)
 
 void store_rest(Store *store)
 {
-    if (store->writer && file_size(store->file.log_path) > 0 && !is_damaged(store))
+    if (store->writer && !store->is_in_memory && file_size(store->file.log_path) > 0 &&
+        !is_damaged(store))
         empty_log(store);
 }
 
@@ -202,6 +216,10 @@ static Db *open_reader(const Store *store)
 
 Db *store_read(Store *store, GError **error)
 {
+    if (store->is_in_memory) {
+        store->lent_readers++;
+        return store->writer;
+    }
     g_mutex_lock(&store->mutex);
     int64_t deadline = store->is_reopening ? brief_deadline() : 0;
     while (store->is_reopening && g_cond_wait_until(&store->reopened, &store->mutex, deadline))
@@ -239,8 +257,17 @@ static void return_reader(Store *store, Db *db, bool is_sound)
         g_cond_signal(&store->all_returned);
 }
 
+static bool end_in_memory(Store *store, GError **error)
+{
+    bool is_read = store->lent_readers > 0;
+    store->lent_readers -= is_read;
+    return (is_read && !db_has_failed(store->writer)) || db_end(store->writer, error) == SQLITE_OK;
+}
+
 bool store_end(Store *store, Db *db, GError **error)
 {
+    if (store->is_in_memory)
+        return end_in_memory(store, error);
     if (db == store->writer && db_file_was_changed(&store->file))
         db_abort(db, changed_error(store));
     int code = db_end(db, error);

@@ -13,6 +13,10 @@ typedef struct Store Store;
 /* Opens nothing: store_tend does. */
 Store *store_new(const char *path);
 
+/* A store that has no file and keeps nothing, for experiments. It has one connection, so only one
+ * thread at a time may be in a transaction, and a read inside a write sees that write. */
+Store *store_new_in_memory(void);
+
 /* No transaction may be open. */
 void store_free(Store *store);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/control/session.h"
+#include "model/model_info.h"
 #include "model/verify.h"
 #include "scratch.h"
 
@@ -59,24 +60,19 @@ static inline GString *converse(uid_t uid, const void *bytes, size_t size)
     return replies;
 }
 
-/* Adds each model's name to `names`. */
-static inline void erase_models(Batch *batch, void *names)
-{
-    g_autoptr(GArray) models = model_row_list(batch_db(batch));
-    for (guint i = 0; i < models->len; i++) {
-        const char *name = g_array_index(models, NamedModelRow, i).name;
-        g_ptr_array_add(names, g_strdup(name));
-        learning_reset(batch, name);
-    }
-}
-
 /* The counts must equal the ledger. Returns the names of the models that there were. */
 static inline GPtrArray *verify_and_erase(void)
 {
     g_auto(Verification) verification = {0};
-    g_assert(verify_models(filter->store, NULL, &verification, NULL) &&
+    g_assert(verify_models(filter_models(filter), false, &verification, NULL) &&
              verification.problems->len == 0);
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_assert(verification.models == 0 || writer_run(filter->writer, erase_models, names, NULL));
+    g_autoptr(GArray) list = model_info_list(filter_models(filter), NULL);
+    for (guint i = 0; i < list->len; i++) {
+        const char *name = g_array_index(list, ModelInfo, i).name;
+        int64_t erased;
+        g_assert(learning_reset(filter_models(filter), name, &erased, NULL));
+        g_ptr_array_add(names, g_strdup(name));
+    }
     return names;
 }

@@ -60,13 +60,13 @@ static void test_removing_undoes_adding(void)
             Label label = random_below(LABEL_COUNT);
             uint32_t weight = (uint32_t)random_below(4);
             g_autoptr(Tokens) tokens = random_message(label);
-            g_autoptr(Evidence) before = counts_look_up(&counts, tokens);
+            g_autoptr(ModelCounts) before = counts_look_up(&counts, method, tokens);
             counts_add(&counts, method, tokens, label, weight);
-            g_autoptr(Evidence) after = counts_look_up(&counts, tokens);
+            g_autoptr(ModelCounts) after = counts_look_up(&counts, method, tokens);
             g_assert_cmpuint(after->tallies[0].of[label] - before->tallies[0].of[label], ==,
                              weight * (method == METHOD_MULTINOMIAL ? tokens->occurrences[0] : 1));
-            evidence_remove(after, method, tokens, label, weight);
-            size_t size = sizeof(Evidence) + tokens->count * sizeof(Tally);
+            model_counts_remove(after, tokens, label, weight);
+            size_t size = sizeof(ModelCounts) + tokens->count * sizeof(Tally);
             g_assert_cmpmem(after, size, before, size);
         }
         assert_totals_match_tallies(counts);

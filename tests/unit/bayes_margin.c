@@ -23,7 +23,7 @@ static void ledger_free(Ledger *ledger)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 
-static bool load(void *context, const Report *report, const Tokens **tokens, const Evidence **site)
+static bool load(void *context, const Report *report, const Tokens **tokens, ModelCounts **site)
 {
     Ledger *ledger = context;
     *tokens = ledger->tokens[report->id];
@@ -55,17 +55,16 @@ static Ledger *fitted_ledger(void)
     return ledger;
 }
 
-static void assert_verdict(const Tokens *tokens, const Evidence *own, const Evidence *site,
-                           Label label)
+static void assert_verdict(const Tokens *tokens, ModelCounts *own, ModelCounts *site, Label label)
 {
-    double score = score_probability(score_log_odds(METHOD_MARGIN, tokens, own, site));
+    double score = score_probability(score_of(&(Evidence){tokens, own, site}).log_odds);
     g_assert_cmpint(verdict_of(score, THRESHOLDS_DEFAULT), ==,
                     label == LABEL_SPAM ? VERDICT_SPAM : VERDICT_HAM);
 }
 
 static void assert_ledger_says(const Ledger *ledger, const Tokens *tokens, Label label)
 {
-    g_autoptr(Evidence) own = counts_look_up(&ledger->counts, tokens);
+    g_autoptr(ModelCounts) own = counts_look_up(&ledger->counts, METHOD_MARGIN, tokens);
     assert_verdict(tokens, own, NULL, label);
 }
 
@@ -84,13 +83,11 @@ static void test_a_report_gets_its_verdict_against_all_others(void)
     for (int round = 0; round < 100; round++) {
         Label label = random_below(LABEL_COUNT);
         g_autoptr(Tokens) tokens = random_message(random_below(LABEL_COUNT));
-        g_autoptr(Evidence) site = counts_look_up(&ledger->counts, tokens);
-        g_autoptr(Evidence) user = evidence_new(tokens);
-        evidence_add(user, METHOD_MARGIN, tokens, label,
-                     score_weigh(METHOD_MARGIN, tokens, label, user, site));
+        g_autoptr(ModelCounts) site = counts_look_up(&ledger->counts, METHOD_MARGIN, tokens);
+        g_autoptr(ModelCounts) user = model_counts_new(METHOD_MARGIN, tokens);
+        model_counts_add(user, tokens, label, score_weigh(&(Evidence){tokens, user, site}, label));
         assert_verdict(tokens, user, site, label);
-        evidence_add(site, METHOD_MARGIN, tokens, label,
-                     score_weigh(METHOD_MARGIN, tokens, label, site, NULL));
+        model_counts_add(site, tokens, label, score_weigh(&(Evidence){tokens, site, NULL}, label));
         assert_verdict(tokens, site, NULL, label);
     }
 }
@@ -99,13 +96,14 @@ static void test_a_user_without_reports_scores_as_the_site(void)
 {
     g_autoptr(Ledger) ledger = fitted_ledger();
     g_autoptr(Tokens) tokens = random_message(LABEL_SPAM);
-    g_autoptr(Evidence) site = counts_look_up(&ledger->counts, tokens);
-    g_autoptr(Evidence) user = evidence_new(tokens);
+    g_autoptr(ModelCounts) site = counts_look_up(&ledger->counts, METHOD_MARGIN, tokens);
+    g_autoptr(ModelCounts) user = model_counts_new(METHOD_MARGIN, tokens);
     g_autofree double *parts = g_new(double, tokens->count);
     for (Method method = 0; method_names[method]; method++) {
-        g_assert_cmpfloat_with_epsilon(score_log_odds(method, tokens, user, site),
-                                       score_log_odds(method, tokens, site, NULL), 1e-6);
-        g_assert_cmpfloat(score_explain(method, tokens, user, site, parts), ==, 0);
+        user->method = site->method = method;
+        g_assert_cmpfloat_with_epsilon(score_of(&(Evidence){tokens, user, site}).log_odds,
+                                       score_of(&(Evidence){tokens, site, NULL}).log_odds, 1e-6);
+        g_assert_cmpfloat(score_explain(&(Evidence){tokens, user, site}, parts), ==, 0);
     }
 }
 
@@ -114,18 +112,20 @@ static void test_the_parts_add_up_at_any_size(void)
 {
     for (int round = 0; round < 30; round++) {
         g_autoptr(Tokens) tokens = random_tokens((size_t)1 << round % 16, 0, TOKENS_MAX);
-        g_autoptr(Evidence) own = evidence_new(tokens);
-        g_autoptr(Evidence) site = evidence_new(tokens);
-        evidence_add(own, METHOD_MARGIN, tokens, random_below(LABEL_COUNT), UINT32_MAX >> round);
+        g_autoptr(ModelCounts) own = model_counts_new(METHOD_MARGIN, tokens);
+        g_autoptr(ModelCounts) site = model_counts_new(METHOD_MARGIN, tokens);
+        model_counts_add(own, tokens, random_below(LABEL_COUNT), UINT32_MAX >> round);
+        site->totals.messages[LABEL_HAM] = 1;
         for (size_t i = 0; i < tokens->count; i++)
             site->tallies[i].of[random_below(LABEL_COUNT)] = (uint32_t)random_below(1000);
         g_autofree double *parts = g_new(double, tokens->count);
-        double share = score_explain(METHOD_MARGIN, tokens, own, site, parts);
+        double share = score_explain(&(Evidence){tokens, own, site}, parts);
         g_assert_true(share >= 0 && share <= 1);
-        double sum = margin_score(&(Question){tokens, own, site}, LABEL_HAM, 0).offset;
+        double sum = margin_score(&(Evidence){tokens, own, site}, LABEL_HAM, 0).offset;
         for (size_t i = 0; i < tokens->count; i++)
             sum += parts[i];
-        g_assert_cmpfloat_with_epsilon(score_log_odds(METHOD_MARGIN, tokens, own, site), sum, 1e-6);
+        g_assert_cmpfloat_with_epsilon(score_of(&(Evidence){tokens, own, site}).log_odds, sum,
+                                       1e-6);
     }
 }
 
@@ -133,11 +133,11 @@ static void test_a_full_tally_takes_no_more(void)
 {
     enum { ROOM = 5 };
     g_autoptr(Tokens) tokens = random_message(LABEL_HAM);
-    g_autoptr(Evidence) own = evidence_new(tokens);
-    evidence_add(own, METHOD_MARGIN, tokens, LABEL_HAM, UINT32_MAX);
-    evidence_add(own, METHOD_MARGIN, tokens, LABEL_SPAM, UINT32_MAX - ROOM);
-    g_assert_cmpuint(score_weigh(METHOD_MARGIN, tokens, LABEL_SPAM, own, NULL), ==, ROOM);
-    g_assert_cmpuint(score_weigh(METHOD_MARGIN, tokens, LABEL_HAM, own, NULL), ==, 0);
+    g_autoptr(ModelCounts) own = model_counts_new(METHOD_MARGIN, tokens);
+    model_counts_add(own, tokens, LABEL_HAM, UINT32_MAX);
+    model_counts_add(own, tokens, LABEL_SPAM, UINT32_MAX - ROOM);
+    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, NULL}, LABEL_SPAM), ==, ROOM);
+    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, NULL}, LABEL_HAM), ==, 0);
 }
 
 static void test_a_refit_ignores_order_and_old_weights(void)

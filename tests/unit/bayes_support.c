@@ -31,18 +31,18 @@ Tokens *random_message(Label label)
     return random_tokens(MESSAGE_SIZE, label == LABEL_SPAM ? VOCABULARY / 2 : 0, VOCABULARY);
 }
 
-Evidence *counts_look_up(const Counts *counts, const Tokens *tokens)
+ModelCounts *counts_look_up(const Counts *counts, Method method, const Tokens *tokens)
 {
-    Evidence *evidence = evidence_new(tokens);
-    evidence->totals = counts->totals;
-    count_table_get(counts->table, tokens, evidence->tallies);
-    return evidence;
+    ModelCounts *found = model_counts_new(method, tokens);
+    found->totals = counts->totals;
+    count_table_get(counts->table, tokens, found->tallies);
+    return found;
 }
 
 void counts_add(Counts *counts, Method method, const Tokens *tokens, Label label, uint32_t weight)
 {
-    g_autoptr(Evidence) evidence = counts_look_up(counts, tokens);
-    evidence_add(evidence, method, tokens, label, weight);
-    count_table_put(counts->table, tokens, evidence->tallies);
-    counts->totals = evidence->totals;
+    g_autoptr(ModelCounts) found = counts_look_up(counts, method, tokens);
+    model_counts_add(found, tokens, label, weight);
+    count_table_put(counts->table, tokens, found->tallies);
+    counts->totals = found->totals;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bayes/count_table.h"
-#include "bayes/evidence.h"
+#include "bayes/model_counts.h"
 
 /* From a fixed seed. */
 int random_below(int end);
@@ -18,5 +18,5 @@ typedef struct Counts {
     Totals totals;
 } Counts;
 
-Evidence *counts_look_up(const Counts *counts, const Tokens *tokens);
+ModelCounts *counts_look_up(const Counts *counts, Method method, const Tokens *tokens);
 void counts_add(Counts *counts, Method method, const Tokens *tokens, Label label, uint32_t weight);

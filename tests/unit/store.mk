@@ -1,6 +1,6 @@
-check_PROGRAMS += tests/unit/store_cache
-tests_unit_store_cache_SOURCES = tests/unit/store_cache.c
-tests_unit_store_cache_LDADD = $(FILTER_LIBS)
+check_PROGRAMS += tests/unit/model_cache
+tests_unit_model_cache_SOURCES = tests/unit/model_cache.c
+tests_unit_model_cache_LDADD = $(FILTER_LIBS)
 
 check_PROGRAMS += tests/unit/store_pages
 tests_unit_store_pages_SOURCES = tests/unit/store_pages.c

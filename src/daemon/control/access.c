@@ -1,7 +1,7 @@
 #include "daemon/control/access.h"
 
 #include "base/error.h"
-#include "store/model_row.h"
+#include "base/model_name.h"
 
 #include <pwd.h>
 #include <unistd.h>

@@ -80,7 +80,7 @@ static void turn_away(Client *client)
     g_autoptr(GError) error = NULL;
     fail(&error, EX_TEMPFAIL, "too many connections to the control socket; try again later");
     g_autoptr(json_t) reply = reply_error(error);
-    metrics_count_fault(client->control->filter->metrics, FAULT_CONNECTION);
+    metrics_count_fault(filter_metrics(client->control->filter), FAULT_CONNECTION);
     channel_set_timeout(client->channel, 0);
     if (channel_write_object(client->channel, reply, NULL))
         channel_flush(client->channel, NULL);

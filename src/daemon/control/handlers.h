@@ -4,7 +4,7 @@
 #include "daemon/control/request.h"
 
 /* Returns the last line of the reply, or NULL. NULL without an error means that the reply will come
- * from the connection's Reports. */
+ * from the connection's ReplyQueue. */
 typedef json_t *Serve(Request *request, GError **error);
 
 typedef struct Command {
@@ -18,14 +18,10 @@ typedef struct Command {
 const Command *command_find(const char *name);
 
 Serve serve_spam, serve_ham, serve_forget, serve_import;     /* serve_report.c */
-Serve serve_settle;                                          /* reports.c */
+Serve serve_settle;                                          /* reply_queue.c */
 Serve serve_check, serve_explain;                            /* serve_scan.c */
 Serve serve_stats, serve_users, serve_resolve;               /* serve_status.c */
 Serve serve_health;                                          /* serve_health.c */
 Serve serve_prometheus;                                      /* serve_prometheus.c */
 Serve serve_reload, serve_refit, serve_verify, serve_backup; /* serve_admin.c */
 Serve serve_export, serve_reset;
-
-/* How many more reports of `label` a model needs before it gives verdicts. In serve_status.c. */
-json_int_t reports_needed(const char *model, const ModelRow *row, const ModelRow *site,
-                          Label label);

@@ -1,20 +1,20 @@
-/* One connection's reports on their way to the disk. A client may send many before it reads a
- * reply, and they then share commits. Each is answered, in order, once it is durable. */
+/* The replies to one connection's reports. A client may send many reports before it reads a reply.
+ * Each is answered, in order, once it is durable. */
 #pragma once
 
 #include "daemon/control/request.h"
 
-Reports *reports_new(Filter *filter, const Peer *peer, Channel *channel);
+ReplyQueue *reply_queue_new(Filter *filter, const Peer *peer, Channel *channel);
 
-/* Waits for what was submitted, and leaves the refits that it made due to the background. */
-void reports_free(Reports *reports);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reports, reports_free)
+/* Waits for the reports that are under way, but does not answer them. */
+void reply_queue_free(ReplyQueue *queue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReplyQueue, reply_queue_free)
 
-/* Adds to the reports of the request's connection, and takes what `feedback` holds. One whose
- * outcome is already OUTCOME_IGNORED is only answered. */
-void reports_submit(Request *request, Feedback feedback);
+/* Submits a report of the request's, and takes what `feedback` holds. With `is_part`, more lines of
+ * the same reply will follow. */
+void reply_queue_submit(Request *request, Feedback feedback, bool is_part);
 
-bool reports_are_pending(const Reports *reports);
+bool reply_queue_is_empty(const ReplyQueue *queue);
 
-/* Waits for each pending report and writes its reply. Returns false if the client is gone. */
-bool reports_answer_all(Reports *reports);
+/* Waits for each report and writes its reply. Returns false if the client is gone. */
+bool reply_queue_answer_all(ReplyQueue *queue);

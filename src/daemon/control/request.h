@@ -6,13 +6,13 @@
 #include "filter/filter.h"
 #include "filter/ruling.h"
 
-typedef struct Reports Reports;
+typedef struct ReplyQueue ReplyQueue;
 
 typedef struct Request {
     Filter *filter;
     const Peer *peer;
     Channel *channel;
-    Reports *reports; /* this connection's that await their commit */
+    ReplyQueue *replies; /* to this connection's reports that await their commit */
 
     Policy *policy;
     json_t *fields;

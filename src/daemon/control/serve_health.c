@@ -1,4 +1,5 @@
 #include "daemon/control/handlers.h"
+#include "model/model_info.h"
 
 #include <sys/socket.h>
 
@@ -18,49 +19,36 @@ static json_t *milter_address(Endpoint endpoint)
     return lenient_string(address);
 }
 
-static bool add_training(Store *store, json_t *reply, GError **error)
+static bool add_training(Models *models, json_t *reply, GError **error)
 {
-    Db *db = store_read(store, error);
-    if (!db)
-        return false;
-    g_autoptr(GArray) models = model_row_list(db);
-    ModelRow site = model_row_find(db, SITE_MODEL);
-    if (!store_end(store, db, error))
+    g_auto(ModelInfo) site = {0};
+    g_autoptr(GArray) list = model_info_list(models, error);
+    if (!list || !model_info_read(models, SITE_MODEL, &site, error))
         return false;
     json_int_t trained = 0;
-    json_int_t last_report = 0;
-    for (guint i = 0; i < models->len; i++) {
-        const NamedModelRow *model = &g_array_index(models, NamedModelRow, i);
-        trained += reports_needed(model->name, &model->row, &site, LABEL_SPAM) == 0 &&
-                   reports_needed(model->name, &model->row, &site, LABEL_HAM) == 0;
-        last_report = MAX(last_report, model->row.last_report / G_USEC_PER_SEC);
-    }
-    json_object_update_new(
-        reply, json_pack("{s:{s:I, s:I}, s:I, s:I}", "site_needs",                     //
-                         "spam", reports_needed(SITE_MODEL, &site, &site, LABEL_SPAM), //
-                         "ham", reports_needed(SITE_MODEL, &site, &site, LABEL_HAM),   //
-                         "trained_models", trained, "last_report_time", last_report));
+    for (guint i = 0; i < list->len; i++)
+        trained += model_info_is_trained(&g_array_index(list, ModelInfo, i));
+    json_int_t last_report = model_info_last_report(list) / G_USEC_PER_SEC;
+    json_object_update_new(reply,
+                           json_pack("{s:{s:I, s:I}, s:I, s:I}", "site_needs",   //
+                                     "spam", (json_int_t)site.needs[LABEL_SPAM], //
+                                     "ham", (json_int_t)site.needs[LABEL_HAM],   //
+                                     "trained_models", trained, "last_report_time", last_report));
     return true;
-}
-
-static void try_write(Batch *batch, void *data G_GNUC_UNUSED)
-{
-    db_try_write(batch_db(batch));
 }
 
 json_t *serve_health(Request *request, GError **error G_GNUC_UNUSED)
 {
-    Filter *filter = request->filter;
+    Models *models = filter_models(request->filter);
     const Settings *settings = policy_settings(request->policy);
     json_t *reply = json_pack("{s:s, s:o, s:o, s:b}", "release", PACKAGE_VERSION, //
                               "milter", milter_address(settings->milter.endpoint), "database",
                               lenient_string(settings->database), //
-                              "short_of_room", store_is_short_of_room(filter->store));
+                              "short_of_room", models_disk_usage(models).is_short_of_room);
     g_autoptr(GError) fault = NULL;
-    if (!add_training(filter->store, reply, &fault) ||
-        !writer_run(filter->writer, try_write, NULL, &fault))
+    if (!add_training(models, reply, &fault) || !models_try_write(models, &fault))
         json_object_set_new(reply, "fault", lenient_string(fault->message));
-    ClusterStatus cluster = metrics_read_cluster(filter->metrics);
+    ClusterStatus cluster = metrics_read_cluster(filter_metrics(request->filter));
     if (settings->postgresql)
         json_object_set_new(reply, "cluster",
                             json_pack("{s:I, s:o}", "lag_seconds",

@@ -1,5 +1,6 @@
 #include "daemon/control/handlers.h"
-#include "store/outbox.h"
+#include "model/model_info.h"
+#include "model/replica.h"
 
 #include <inttypes.h>
 
@@ -42,44 +43,39 @@ static void add_latency(GString *text, const Counters *counters)
 }
 
 /* A database that cannot be read is a figure to report, not a reason to report nothing. */
-static void add_database(GString *text, Store *store)
+static void add_database(GString *text, Models *models)
 {
-    Db *db = store_read(store, NULL);
-    g_autoptr(GArray) models = db ? model_row_list(db) : NULL;
-    bool is_up = db && store_end(store, db, NULL);
+    g_autoptr(GArray) list = model_info_list(models, NULL);
+    bool is_up = list != NULL;
     add_value(text, "database_up", "gauge", "Whether the database can be read.", is_up);
     add_value(text, "database_bytes", "gauge", "Size of the database with its log.",
-              (uint64_t)store_size(store));
+              (uint64_t)models_disk_usage(models).bytes);
     if (!is_up)
         return;
-    int64_t last_report = 0;
-    for (guint i = 0; i < models->len; i++)
-        last_report = MAX(last_report, g_array_index(models, NamedModelRow, i).row.last_report);
-    add_value(text, "models", "gauge", "Models that have reports.", models->len);
+    add_value(text, "models", "gauge", "Models that have reports.", list->len);
     add_value(text, "last_report_timestamp_seconds", "gauge", "When the last report was made.",
-              (uint64_t)(last_report / G_USEC_PER_SEC));
+              (uint64_t)(model_info_last_report(list) / G_USEC_PER_SEC));
 }
 
 static void add_cluster(GString *text, Filter *filter)
 {
-    ClusterStatus status = metrics_read_cluster(filter->metrics);
+    ClusterStatus status = metrics_read_cluster(filter_metrics(filter));
     add_value(text, "cluster_up", "gauge", "Whether this host is connected to PostgreSQL.",
               status.is_connected);
     add_value(text, "cluster_lag_seconds", "gauge", "How long it has not been in step.",
               (uint64_t)cluster_lag_seconds(&status));
     add_value(text, "cluster_behind", "gauge", "Changes to fetch, at most.",
               (uint64_t)status.behind);
-    Db *db = store_read(filter->store, NULL);
-    int64_t backlog = db ? outbox_size(db) : 0;
-    if (db && store_end(filter->store, db, NULL))
+    int64_t backlog = replica_backlog(filter_models(filter), NULL);
+    if (backlog >= 0)
         add_value(text, "cluster_backlog", "gauge", "Changes to publish.", (uint64_t)backlog);
 }
 
 json_t *serve_prometheus(Request *request, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GString) text = g_string_new("");
-    Counters counters = metrics_read(request->filter->metrics);
-    CacheUsage cache = cache_usage(request->filter->cache);
+    Counters counters = metrics_read(filter_metrics(request->filter));
+    CacheUsage cache = models_cache_usage(filter_models(request->filter));
     add_counters(text, "verdicts_total", "Messages scanned by the milter.", "verdict",
                  verdict_names, counters.verdicts, VERDICT_COUNT);
     add_counters(text, "reports_total", "Reports answered.", "result", outcome_names,
@@ -91,7 +87,7 @@ json_t *serve_prometheus(Request *request, GError **error G_GNUC_UNUSED)
     add_value(text, "cache_misses_total", "counter", "Models read from the database.",
               cache.misses);
     add_value(text, "cache_bytes", "gauge", "Size of the cached counts.", cache.bytes);
-    add_database(text, request->filter->store);
+    add_database(text, filter_models(request->filter));
     if (policy_settings(request->policy)->postgresql)
         add_cluster(text, request->filter);
     return json_pack("{s:s}", "text", text->str);

@@ -2,59 +2,35 @@
 #include "base/protocol.h"
 #include "daemon/control/handlers.h"
 #include "daemon/control/reply_queue.h"
+#include "filter/report_reader.h"
 #include "mime/attached.h"
-#include "mime/identity.h"
-#include "model/export_line.h"
-#include "tokens/tokenizer.h"
+#include "model/export.h"
 
-/* Messages as they arrive: one for a request, or each that is attached to it. */
-typedef struct Intake {
+/* The messages of one request: the one that it carries, or each that is attached to that. */
+typedef struct Messages {
     Request *request;
     Intent intent;
     Label label;
-    Mail *mail;
-    Identity *identity;
+    bool are_attached;
+    ReportReader reader;
     size_t count;
-} Intake;
+} Messages;
 
-static void intake_clear(Intake *intake)
+static void feed_message(void *context, const char *bytes, size_t size)
 {
-    g_clear_pointer(&intake->mail, mail_free);
-    g_clear_pointer(&intake->identity, identity_free);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intake, intake_clear)
-
-static void intake_feed(void *context, const char *bytes, size_t size)
-{
-    Intake *intake = context;
-    if (!intake->mail) {
-        intake->mail = mail_new();
-        intake->identity = identity_new();
-    }
-    mail_feed(intake->mail, bytes, size);
-    identity_feed(intake->identity, bytes, size);
+    report_reader_feed(&((Messages *)context)->reader, bytes, size);
 }
 
-static void intake_end(void *context)
+static void end_message(void *context)
 {
-    Intake *intake = context;
-    if (!intake->mail)
+    Messages *messages = context;
+    if (!messages->reader.mail)
         return;
-    bool is_gtube;
-    Feedback feedback = {
-        .intent = intake->intent,
-        .model = g_strdup(intake->request->model),
-        .report = {.digest = identity_finish(intake->identity),
-                   .reported = g_get_real_time(),
-                   .label = intake->label,
-                   .tokenizer = TOKENIZER_VERSION},
-        .tokens = tokenize(intake->mail, NULL, &is_gtube),
-    };
-    if (is_gtube)
-        feedback.outcome = OUTCOME_IGNORED;
-    intake_clear(intake);
-    intake->count++;
-    reports_submit(intake->request, feedback);
+    Feedback feedback = {messages->intent, g_strdup(messages->request->model),
+                         .report.label = messages->label};
+    report_reader_finish(&messages->reader, &feedback);
+    messages->count++;
+    reply_queue_submit(messages->request, feedback, messages->are_attached);
 }
 
 static void feed_wrapper(void *attached, const char *bytes, size_t size)
@@ -62,15 +38,15 @@ static void feed_wrapper(void *attached, const char *bytes, size_t size)
     attached_feed(attached, bytes, size);
 }
 
-static json_t *take_attached(Intake *intake, GError **error)
+static json_t *take_attached(Messages *messages, GError **error)
 {
-    AttachedVisitor visitor = {intake_feed, intake_end, intake};
+    AttachedVisitor visitor = {feed_message, end_message, messages};
     g_autoptr(Attached) attached = attached_new(&visitor);
-    if (!request_read(intake->request, feed_wrapper, attached, error))
+    if (!request_read(messages->request, feed_wrapper, attached, error))
         return NULL;
     attached_finish(attached);
-    if (intake->count > 0)
-        return json_pack("{s:I}", "attached", (json_int_t)intake->count);
+    if (messages->count > 0)
+        return json_pack("{s:I}", "attached", (json_int_t)messages->count);
     fail(error, EX_DATAERR, "no message is attached; forward it as an attachment, not inline");
     return NULL;
 }
@@ -78,18 +54,20 @@ static json_t *take_attached(Intake *intake, GError **error)
 static json_t *take(Request *request, Intent intent, Label label, GError **error)
 {
     if (intent != INTENT_FORGET && !peer_is_trusted(request->peer, request->policy) &&
-        store_is_short_of_room(request->filter->store)) {
+        models_disk_usage(filter_models(request->filter)).is_short_of_room) {
         fail(error, EX_TEMPFAIL, "the database's disk is nearly full");
         return NULL;
     }
-    g_auto(Intake) intake = {request, intent, .label = label};
-    if (request_flag(request, "attached"))
-        return take_attached(&intake, error);
-    if (request->unread == 0)
+    Messages messages = {request, intent, label, .are_attached = request_flag(request, "attached")};
+    json_t *reply = NULL;
+    if (messages.are_attached)
+        reply = take_attached(&messages, error);
+    else if (request->unread == 0)
         fail(error, EX_DATAERR, "the message is empty");
-    else if (request_read(request, intake_feed, &intake, error))
-        intake_end(&intake);
-    return NULL;
+    else if (request_read(request, feed_message, &messages, error))
+        end_message(&messages);
+    report_reader_clear(&messages.reader);
+    return reply;
 }
 
 json_t *serve_spam(Request *request, GError **error)
@@ -121,8 +99,8 @@ json_t *serve_import(Request *request, GError **error)
     g_autoptr(GString) line = g_string_sized_new(request->unread);
     Feedback feedback = {.intent = INTENT_IMPORT};
     if (!request_read(request, append, line, error) ||
-        !export_line_decode(line->str, line->len, &feedback.model, &feedback.report,
-                            &feedback.tokens, error)) {
+        !export_decode(line->str, line->len, &feedback.model, &feedback.report, &feedback.tokens,
+                       error)) {
         feedback_clear(&feedback);
         return NULL;
     }
@@ -130,6 +108,6 @@ json_t *serve_import(Request *request, GError **error)
         g_free(feedback.model);
         feedback.model = g_strdup(request->model);
     }
-    reports_submit(request, feedback);
+    reply_queue_submit(request, feedback, false);
     return NULL;
 }

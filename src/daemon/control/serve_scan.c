@@ -1,7 +1,6 @@
 #include "bayes/score.h"
 #include "daemon/control/handlers.h"
 #include "filter/scan.h"
-#include "tokens/tokenizer.h"
 
 enum { WORDS_PER_SIDE = 8, OTHERS_PER_SIDE = 5 };
 
@@ -10,10 +9,15 @@ static void feed(void *mail, const char *bytes, size_t size)
     mail_feed(mail, bytes, size);
 }
 
-static Tokens *read_tokens(Request *request, GHashTable *spellings, bool *is_gtube, GError **error)
+/* Reads the request's message, and judges it with the request's model. */
+static bool scan_message(Request *request, GHashTable *spellings, Scan *scan, Ruling *ruling,
+                         GError **error)
 {
     g_autoptr(Mail) mail = mail_new();
-    return request_read(request, feed, mail, error) ? tokenize(mail, spellings, is_gtube) : NULL;
+    if (!request_read(request, feed, mail, error))
+        return false;
+    *scan = scan_begin(filter_models(request->filter), request->policy, mail, spellings);
+    return scan_rule(scan, request->model, ruling, error);
 }
 
 static json_t *header_lines(const Request *request, const Ruling *ruling)
@@ -31,11 +35,9 @@ static json_t *header_lines(const Request *request, const Ruling *ruling)
 
 json_t *serve_check(Request *request, GError **error)
 {
-    g_auto(Scan) scan = {request->filter->cache, .policy = request->policy};
-    g_autoptr(Tokens) tokens = read_tokens(request, NULL, &scan.is_gtube, error);
-    scan.tokens = tokens;
+    g_auto(Scan) scan = {0};
     Ruling ruling;
-    if (!tokens || !scan_rule(&scan, request->model, &ruling, error))
+    if (!scan_message(request, NULL, &scan, &ruling, error))
         return NULL;
     json_t *reply = reply_ruling(&ruling);
     if (request_flag(request, "headers"))
@@ -63,16 +65,21 @@ static void mark_strongest(const Tokens *tokens, const double *parts, const size
     }
 }
 
-static json_t *counts_of(const View *view, size_t index)
+/* `counts` may be NULL. */
+static json_t *counts_of(const ModelCounts *counts, size_t token)
 {
-    Tally tally = view->evidence ? view->evidence->tallies[index] : (Tally){0};
-    return json_pack("{s:f, s:f}", "spam", score_count(view->method, tally.of[LABEL_SPAM]), "ham",
-                     score_count(view->method, tally.of[LABEL_HAM]));
+    json_t *object = json_object();
+    for (Label label = LABEL_COUNT; label-- > 0;)
+        json_object_set_new(
+            object, label_names[label],
+            json_real(counts ? score_count(counts->method, counts->tallies[token].of[label]) : 0));
+    return object;
 }
 
 static bool send_tokens(Request *request, const Scan *scan, GHashTable *spellings, double *parts,
                         GError **error)
 {
+    const Evidence *evidence = &scan->evidence;
     const Tokens *tokens = scan->tokens;
     g_autofree size_t *order = g_new(size_t, tokens->count);
     for (size_t i = 0; i < tokens->count; i++)
@@ -89,9 +96,10 @@ static bool send_tokens(Request *request, const Scan *scan, GHashTable *spelling
         const char *spelling = g_hash_table_lookup(spellings, GUINT_TO_POINTER(tokens->hashes[i]));
         json_t *line = json_pack("{s:s, s:i, s:f, s:o}", "token", spelling, "occurrences",
                                  tokens->occurrences[i], "weight", parts[i], "personal",
-                                 counts_of(&scan->user, i));
+                                 counts_of(evidence->site ? evidence->own : NULL, i));
         if (uid_is_admin(request->peer->uid))
-            json_object_set_new(line, "site", counts_of(&scan->site, i));
+            json_object_set_new(line, "site",
+                                counts_of(evidence->site ? evidence->site : evidence->own, i));
         if (!request_send_part(request, line, error))
             return false;
     }
@@ -101,21 +109,18 @@ static bool send_tokens(Request *request, const Scan *scan, GHashTable *spelling
 json_t *serve_explain(Request *request, GError **error)
 {
     g_autoptr(GHashTable) spellings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_auto(Scan) scan = {request->filter->cache, .policy = request->policy};
-    g_autoptr(Tokens) tokens = read_tokens(request, spellings, &scan.is_gtube, error);
-    scan.tokens = tokens;
+    g_auto(Scan) scan = {0};
     Ruling ruling;
-    if (!tokens || !scan_rule(&scan, request->model, &ruling, error) ||
-        (scan.is_gtube && !scan_look(&scan, request->model, error)))
+    if (!scan_message(request, spellings, &scan, &ruling, error) ||
+        (scan.is_gtube && !models_look_up(scan.models, request->model, &scan.evidence, error)))
         return NULL;
-    Blend blend = view_blend(&scan.user, &scan.site);
-    g_autofree double *parts = g_new0(double, tokens->count);
-    double share = score_explain(blend.method, tokens, blend.own, blend.site, parts);
+    g_autofree double *parts = g_new0(double, scan.tokens->count);
+    double share = score_explain(&scan.evidence, parts);
     if (!send_tokens(request, &scan, spellings, parts, error))
         return NULL;
     json_t *reply = reply_ruling(&ruling);
-    json_object_set_new(reply, "personal_share", json_real(blend.is_personal ? share : 0));
-    json_object_set_new(reply, "tokens", json_integer((json_int_t)tokens->count));
+    json_object_set_new(reply, "personal_share", json_real(share));
+    json_object_set_new(reply, "tokens", json_integer((json_int_t)scan.tokens->count));
     json_object_set_new(reply, "gtube", json_boolean(scan.is_gtube));
     return reply;
 }

@@ -1,7 +1,7 @@
 #include "base/error.h"
-#include "bayes/score.h"
 #include "daemon/control/handlers.h"
-#include "store/outbox.h"
+#include "model/model_info.h"
+#include "model/replica.h"
 
 static json_t *time_or_null(int64_t microseconds)
 {
@@ -10,32 +10,24 @@ static json_t *time_or_null(int64_t microseconds)
     return text ? json_string(text) : json_null();
 }
 
-json_int_t reports_needed(const char *model, const ModelRow *row, const ModelRow *site, Label label)
+static json_t *describe(Metrics *metrics, const ModelInfo *info)
 {
-    int64_t own = is_site_model(model) ? 0 : row->totals.messages[label];
-    return MAX(0, SCORE_MIN_REPORTS - site->totals.messages[label] - own);
-}
-
-static json_t *describe(Metrics *metrics, const char *model, const ModelRow *row,
-                        const ModelRow *site)
-{
-    json_int_t needs[LABEL_COUNT];
-    for (Label label = 0; label < LABEL_COUNT; label++)
-        needs[label] = reports_needed(model, row, site, label);
+    const char *model = info->name;
     uint64_t counted[VERDICT_COUNT];
     metrics_read_verdicts(metrics, model, counted);
     json_t *verdicts = json_object();
     for (size_t i = 0; i < VERDICT_COUNT; i++)
         json_object_set_new(verdicts, verdict_names[i], json_integer((json_int_t)counted[i]));
-    return json_pack("{s:s, s:o, s:I, s:I, s:I, s:o, s:b, s:{s:I, s:I}, s:o}",      //
-                     "model", is_site_model(model) ? "site" : model,                //
-                     "user", reply_model_name(model),                               //
-                     "spam_messages", (json_int_t)row->totals.messages[LABEL_SPAM], //
-                     "ham_messages", (json_int_t)row->totals.messages[LABEL_HAM],   //
-                     "tokens", (json_int_t)row->totals.vocabulary,                  //
-                     "last_report", time_or_null(row->last_report),                 //
-                     "trained", needs[LABEL_SPAM] == 0 && needs[LABEL_HAM] == 0,    //
-                     "needs", "spam", needs[LABEL_SPAM], "ham", needs[LABEL_HAM],   //
+    return json_pack("{s:s, s:o, s:I, s:I, s:I, s:o, s:b, s:{s:I, s:I}, s:o}",       //
+                     "model", is_site_model(model) ? "site" : model,                 //
+                     "user", reply_model_name(model),                                //
+                     "spam_messages", (json_int_t)info->totals.messages[LABEL_SPAM], //
+                     "ham_messages", (json_int_t)info->totals.messages[LABEL_HAM],   //
+                     "tokens", (json_int_t)info->totals.vocabulary,                  //
+                     "last_report", time_or_null(info->last_report),                 //
+                     "trained", model_info_is_trained(info),                         //
+                     "needs", "spam", (json_int_t)info->needs[LABEL_SPAM], "ham",
+                     (json_int_t)info->needs[LABEL_HAM], //
                      "verdicts", verdicts);
 }
 
@@ -50,45 +42,44 @@ static json_t *describe_cluster(Metrics *metrics, int64_t backlog)
                      "position", (json_int_t)status.position, "error", fault);
 }
 
+static json_t *describe_named(Filter *filter, const char *model, GError **error)
+{
+    g_auto(ModelInfo) info = {0};
+    if (!model_info_read(filter_models(filter), model, &info, error))
+        return NULL;
+    return describe(filter_metrics(filter), &info);
+}
+
 json_t *serve_stats(Request *request, GError **error)
 {
     Filter *filter = request->filter;
-    Db *db = store_read(filter->store, error);
-    if (!db)
-        return NULL;
-    ModelRow row = model_row_find(db, request->model);
-    ModelRow site = model_row_find(db, SITE_MODEL);
-    bool shows_cluster =
-        policy_settings(request->policy)->postgresql && uid_is_admin(request->peer->uid);
-    int64_t backlog = shows_cluster ? outbox_size(db) : 0;
-    if (!store_end(filter->store, db, error))
-        return NULL;
-    json_t *reply = describe(filter->metrics, request->model, &row, &site);
-    if (shows_cluster)
-        json_object_set_new(reply, "cluster", describe_cluster(filter->metrics, backlog));
+    g_autoptr(json_t) reply = describe_named(filter, request->model, error);
+    if (!reply || !uid_is_admin(request->peer->uid))
+        return g_steal_pointer(&reply);
+    if (policy_settings(request->policy)->postgresql) {
+        int64_t backlog = replica_backlog(filter_models(filter), error);
+        if (backlog < 0)
+            return NULL;
+        json_object_set_new(reply, "cluster", describe_cluster(filter_metrics(filter), backlog));
+    }
     /* An admin who asks for no model has rarely trained root's, and wants to see the site's. */
-    if (uid_is_admin(request->peer->uid) && !request_flag(request, "site"))
-        json_object_set_new(reply, "site", describe(filter->metrics, SITE_MODEL, &site, &site));
-    return reply;
+    if (!request_flag(request, "site") &&
+        json_object_set_new(reply, "site", describe_named(filter, SITE_MODEL, error)) != 0)
+        return NULL;
+    return g_steal_pointer(&reply);
 }
 
 json_t *serve_users(Request *request, GError **error)
 {
-    Filter *filter = request->filter;
-    Db *db = store_read(filter->store, error);
-    if (!db)
+    g_autoptr(GArray) list = model_info_list(filter_models(request->filter), error);
+    if (!list)
         return NULL;
-    g_autoptr(GArray) models = model_row_list(db);
-    ModelRow site = model_row_find(db, SITE_MODEL);
-    if (!store_end(filter->store, db, error))
-        return NULL;
-    for (guint i = 0; i < models->len; i++) {
-        const NamedModelRow *model = &g_array_index(models, NamedModelRow, i);
-        if (!request_send_part(request, describe(filter->metrics, model->name, &model->row, &site),
-                               error))
+    for (guint i = 0; i < list->len; i++) {
+        const ModelInfo *info = &g_array_index(list, ModelInfo, i);
+        if (!request_send_part(request, describe(filter_metrics(request->filter), info), error))
             return NULL;
     }
-    return json_pack("{s:I}", "models", (json_int_t)models->len);
+    return json_pack("{s:I}", "models", (json_int_t)list->len);
 }
 
 static json_t *describe_mailbox(const Policy *policy, const Mailbox *mailbox)

@@ -55,14 +55,14 @@ static json_t *dispatch(Request *request, GError **error)
         return NULL;
     }
     if (!command->is_report)
-        reports_answer_all(request->reports);
+        reply_queue_answer_all(request->replies);
     return admit(request, command, error) ? command->serve(request, error) : NULL;
 }
 
 static json_t *report_failure(const Request *request, const GError *error)
 {
     const Command *command = command_find(request_text(request, "command"));
-    metrics_count_fault(request->filter->metrics, FAULT_CONTROL);
+    metrics_count_fault(filter_metrics(request->filter), FAULT_CONTROL);
     log_for_peer(request->peer, request->policy, G_LOG_LEVEL_WARNING, "%s failed: %s",
                  command ? command->name : "a request", error->message);
     return reply_error(error);
@@ -84,27 +84,27 @@ static bool serve_request(Request *request)
         request_read(request, NULL, NULL, NULL);
     if (!reply)
         return !request->is_broken;
-    bool is_heard = reports_answer_all(request->reports);
+    bool is_heard = reply_queue_answer_all(request->replies);
     channel_set_timeout(request->channel, request->is_broken ? 1 : PROTOCOL_TIMEOUT_SECONDS);
     return is_heard && channel_write_object(request->channel, reply, NULL) && !request->is_broken;
 }
 
 /* Replies gather while requests keep coming, and go out when the client pauses. */
-static bool answer_before_waiting(Reports *reports, Channel *channel)
+static bool answer_before_waiting(ReplyQueue *replies, Channel *channel)
 {
-    if (channel_await_input(channel, reports_are_pending(reports) ? BULK_PAUSE_MS : 0))
+    if (channel_await_input(channel, reply_queue_is_empty(replies) ? 0 : BULK_PAUSE_MS))
         return true;
-    return reports_answer_all(reports) && channel_flush(channel, NULL);
+    return reply_queue_answer_all(replies) && channel_flush(channel, NULL);
 }
 
 void session_serve(Filter *filter, Channel *channel, uid_t uid)
 {
     g_auto(Peer) peer = peer_of_uid(uid);
-    g_autoptr(Reports) reports = reports_new(filter, &peer, channel);
+    g_autoptr(ReplyQueue) replies = reply_queue_new(filter, &peer, channel);
     for (bool is_open = true; is_open;) {
-        g_auto(Request) request = {filter, &peer, channel, .reports = reports};
-        is_open = serve_request(&request) && answer_before_waiting(reports, channel);
+        g_auto(Request) request = {filter, &peer, channel, .replies = replies};
+        is_open = serve_request(&request) && answer_before_waiting(replies, channel);
     }
-    if (reports_answer_all(reports))
+    if (reply_queue_answer_all(replies))
         channel_flush(channel, NULL);
 }

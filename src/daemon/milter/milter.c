@@ -235,9 +235,9 @@ static void record(const char *queue_id, const Decision *decision, int64_t micro
     }
     const Ruling *ruling = &decision->ruling;
     bool acts = ruling->action != ACTION_NONE;
-    metrics_count_message(server.filter->metrics, ruling->verdict, microseconds);
+    metrics_count_message(filter_metrics(server.filter), ruling->verdict, microseconds);
     if (error)
-        metrics_count_fault(server.filter->metrics, FAULT_SCAN);
+        metrics_count_fault(filter_metrics(server.filter), FAULT_SCAN);
     g_log(NULL, error ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_MESSAGE,
           "%.64s: verdict=%s score=%.3f model=%s time=%.2fms%s%s%s%s%s", queue_id,
           verdict_names[ruling->verdict], ruling->score, ruling_model_name(ruling),

@@ -1,13 +1,15 @@
-#include "model/export_line.h"
+#include "model/export.h"
 
 #include "base/channel.h"
 #include "base/error.h"
-#include "store/model_row.h"
+#include "base/protocol.h"
+#include "model/model_parts.h"
+#include "store/ledger.h"
 #include "users/address.h"
 
 #include <string.h>
 
-json_t *export_line_encode(const char *model, const Report *report, const Tokens *tokens)
+static json_t *encode(const char *model, const Report *report, const Tokens *tokens)
 {
     g_autofree char *digest = g_base64_encode(report->digest.bytes, sizeof(Digest));
     g_autofree char *packed =
@@ -16,6 +18,67 @@ json_t *export_line_encode(const char *model, const Report *report, const Tokens
                      "digest", digest, "label", label_names[report->label], "reported",
                      (json_int_t)report->reported, "tokenizer", report->tokenizer, "tokens",
                      packed);
+}
+
+typedef struct Export {
+    Store *store;
+    ExportWrite *write;
+    void *context;
+    json_int_t count;
+} Export;
+
+/* A transaction for each report, so that a slow client cannot hold back the write-ahead log. The
+ * report is looked up again, since it may have been relabelled or forgotten meanwhile. */
+static bool export_report(Export *export, const char *model, int64_t id, const Digest *digest,
+                          GError **error)
+{
+    Db *db = store_read(export->store, error);
+    if (!db)
+        return false;
+    Report report;
+    g_autoptr(Tokens) tokens =
+        ledger_find(db, id, digest, &report) ? ledger_tokens(db, &report) : NULL;
+    if (!store_end(export->store, db, error))
+        return false;
+    export->count += tokens != NULL;
+    return !tokens || export->write(export->context, encode(model, &report, tokens), error);
+}
+
+static bool export_model(Export *export, const char *model, GError **error)
+{
+    Db *db = store_read(export->store, error);
+    if (!db)
+        return false;
+    int64_t id = model_row_find(db, model).id;
+    g_autoptr(GArray) reports = ledger_list(db, id);
+    bool going = store_end(export->store, db, error);
+    for (guint i = 0; going && i < reports->len; i++)
+        going = export_report(export, model, id, &g_array_index(reports, Report, i).digest, error);
+    return going;
+}
+
+static bool export_all(Export *export, GError **error)
+{
+    Db *db = store_read(export->store, error);
+    if (!db)
+        return false;
+    g_autoptr(GArray) rows = model_row_list(db);
+    bool going = store_end(export->store, db, error);
+    for (guint i = 0; going && i < rows->len; i++)
+        going = export_model(export, g_array_index(rows, NamedModelRow, i).name, error);
+    return going;
+}
+
+json_t *export_ledgers(Models *models, const char *model, ExportWrite *write, void *context,
+                       GError **error)
+{
+    Export export = {models->store, write, .context = context};
+    json_t *head = json_pack("{s:s, s:i, s:s}", "format", EXPORT_FORMAT, "version", EXPORT_VERSION,
+                             "scope", model ? "one" : "all");
+    if (!write(context, head, error) ||
+        !(model ? export_model(&export, model, error) : export_all(&export, error)))
+        return NULL;
+    return json_pack("{s:I}", "reports", export.count);
 }
 
 /* GLib's decoder passes over anything, so the text must be what encoding the result gives. */
@@ -37,8 +100,8 @@ static bool decode_model(const json_t *user, char **model, GError **error)
     return true;
 }
 
-bool export_line_decode(const char *line, size_t size, char **model, Report *report,
-                        Tokens **tokens, GError **error)
+bool export_decode(const char *line, size_t size, char **model, Report *report, Tokens **tokens,
+                   GError **error)
 {
     json_error_t cause;
     g_autoptr(json_t) record = json_loadb(line, size, JSON_REJECT_DUPLICATES, &cause);

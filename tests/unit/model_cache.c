@@ -1,6 +1,6 @@
 /* The cache and the writer, on a real database. */
 #include "model/learning.h"
-#include "model/writer.h"
+#include "model/model_parts.h"
 
 #include <glib/gstdio.h>
 #include <stdatomic.h>
@@ -9,7 +9,7 @@ enum { SMALL_CACHE = 256 * 1024, WIDE = 5000, READERS = 3 };
 
 typedef struct Rig {
     char *path;
-    Store *store;
+    Models *models;
     Cache *cache;
     Writer *writer;
     Tokens *tokens; /* of every report, so each tally is the number of reports */
@@ -20,11 +20,10 @@ typedef struct Rig {
 static void set_up(Rig *rig, const void *unused G_GNUC_UNUSED)
 {
     g_close(g_file_open_tmp("hamsift-XXXXXX", &rig->path, NULL), NULL);
-    rig->store = store_new(rig->path);
-    rig->cache = cache_new(rig->store);
-    cache_set_size(rig->cache, SMALL_CACHE);
-    rig->writer = writer_start(rig->store, rig->cache, NULL);
-    writer_set_method(rig->writer, METHOD_MULTINOMIAL);
+    ModelSettings settings = {METHOD_MULTINOMIAL, SMALL_CACHE, 1000, 1000};
+    rig->models = models_open(rig->path, &settings, NULL);
+    rig->cache = rig->models->cache;
+    rig->writer = rig->models->writer;
     rig->tokens = tokens_new(WIDE);
     for (uint32_t i = 0; i < WIDE; i++) {
         rig->tokens->hashes[i] = i * (UINT32_MAX / WIDE);
@@ -34,36 +33,30 @@ static void set_up(Rig *rig, const void *unused G_GNUC_UNUSED)
 
 static void tear_down(Rig *rig, const void *unused G_GNUC_UNUSED)
 {
-    writer_stop(rig->writer);
-    cache_free(rig->cache);
-    store_free(rig->store);
+    models_close(rig->models);
     g_assert_no_errno(g_unlink(rig->path));
     g_free(rig->path);
     g_free(rig->tokens);
-}
-
-static void apply(Batch *batch, void *feedback)
-{
-    learning_apply(batch, feedback);
 }
 
 static void report(Rig *rig, const char *model, uint8_t number)
 {
     Feedback feedback = {.model = (char *)model,
                          .report = {.digest = {{number}}, .label = LABEL_SPAM},
-                         .tokens = rig->tokens,
-                         .max_reports = 1000};
-    g_assert_true(writer_run(rig->writer, apply, &feedback, NULL));
+                         .tokens = rig->tokens};
+    Lane lane = {0};
+    learning_submit(rig->models, &lane, &feedback);
+    g_assert_true(learning_wait(rig->models, &feedback, NULL));
 }
 
 /* How many reports the model has. Every tally must be from that same state. */
 static int64_t look(Rig *rig, const char *model)
 {
-    g_auto(View) view = {0};
-    g_assert_true(cache_view(rig->cache, model, rig->tokens, &view, NULL));
-    const Totals *totals = &view.evidence->totals;
+    g_autoptr(ModelCounts) counts = cache_look_up(rig->cache, model, rig->tokens, NULL);
+    g_assert_nonnull(counts);
+    const Totals *totals = &counts->totals;
     for (size_t i = 0; i < WIDE; i++)
-        g_assert_true((int64_t)view.evidence->tallies[i].of[LABEL_SPAM] * WIDE ==
+        g_assert_true((int64_t)counts->tallies[i].of[LABEL_SPAM] * WIDE ==
                       totals->mass[LABEL_SPAM]);
     return totals->messages[LABEL_SPAM];
 }
@@ -125,8 +118,8 @@ static void test_made_up_addresses_push_out_no_model(Rig *rig, const void *unuse
     g_autoptr(Tokens) none = tokens_new(0);
     for (int i = 0; i < 20000; i++) {
         g_autofree char *name = g_strdup_printf("user%d", i);
-        g_auto(View) view = {0};
-        g_assert_true(cache_view(rig->cache, name, none, &view, NULL));
+        g_autoptr(ModelCounts) counts = cache_look_up(rig->cache, name, none, NULL);
+        g_assert_nonnull(counts);
     }
     g_assert_true(is_cached(rig, "a"));
     g_assert_false(is_cached(rig, "first"));

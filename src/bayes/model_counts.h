@@ -1,0 +1,37 @@
+/* One model's counts for the tokens of one message. */
+#pragma once
+
+#include "base/counts.h"
+#include "base/tokens.h"
+
+/* The database keeps these numbers. */
+typedef enum Method { METHOD_MARGIN, METHOD_MULTINOMIAL, METHOD_BOOLEAN } Method;
+
+/* In the order of `Method`, then NULL. */
+extern const char *const method_names[];
+
+typedef struct ModelCounts {
+    Method method; /* that the model was counted with */
+    Totals totals;
+    Tally tallies[]; /* one for each of the message's tokens */
+} ModelCounts;
+
+/* The counts of a model without reports. Free them with g_free. */
+ModelCounts *model_counts_new(Method method, const Tokens *tokens);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModelCounts, g_free)
+
+/* The totals of a model without reports if `counts` is NULL. */
+const Totals *model_counts_totals(const ModelCounts *counts);
+
+/* How many times `method` counts one of a message's tokens. */
+static inline unsigned model_counts_repeats(Method method, const Tokens *tokens, size_t token)
+{
+    return method == METHOD_MULTINOMIAL ? tokens->occurrences[token] : 1;
+}
+
+/* Counts a report into the tallies and totals. Removing it with the same arguments is exact. */
+void model_counts_add(ModelCounts *counts, const Tokens *tokens, Label label, uint32_t weight);
+void model_counts_remove(ModelCounts *counts, const Tokens *tokens, Label label, uint32_t weight);
+
+/* Adds `change` to the weight of a report that is counted already. */
+void model_counts_reweigh(ModelCounts *counts, const Tokens *tokens, Label label, int64_t change);

@@ -1,0 +1,22 @@
+/* Turns the bytes of a reported message into what a model learns from it. One thread at a time. */
+#pragma once
+
+#include "mime/identity.h"
+#include "mime/mail.h"
+#include "model/learning.h"
+
+/* All zero between messages. */
+typedef struct ReportReader {
+    Mail *mail;
+    Identity *identity;
+} ReportReader;
+
+void report_reader_clear(ReportReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReportReader, report_reader_clear)
+
+/* Takes the next bytes of the message. */
+void report_reader_feed(ReportReader *reader, const char *bytes, size_t size);
+
+/* Ends a message that was fed. Sets the tokens of `feedback`, and its report's digest, time and
+ * tokenizer. The test string gets OUTCOME_IGNORED. */
+void report_reader_finish(ReportReader *reader, Feedback *feedback);

@@ -1,0 +1,19 @@
+/* Ledgers as lines of JSON. docs/storage.md describes the format. */
+#pragma once
+
+#include "model/models.h"
+
+#include <jansson.h>
+
+/* Takes `line`. Returning false, with `error` set, ends the export. */
+typedef bool ExportWrite(void *context, json_t *line, GError **error);
+
+/* Passes the first line and then each report to `write`: those of `model`, or if that is NULL of
+ * all models. Returns the export's last line, or NULL. */
+json_t *export_ledgers(Models *models, const char *model, ExportWrite *write, void *context,
+                       GError **error);
+
+/* Reads one report's line. The caller frees `model` and `tokens`, also after a failure. Fails with
+ * EX_DATAERR. */
+bool export_decode(const char *line, size_t size, char **model, Report *report, Tokens **tokens,
+                   GError **error);

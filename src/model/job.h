@@ -1,0 +1,25 @@
+/* Work for the thread that writes. Outside this folder, these are only allocated, all zero. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Batch Batch;
+
+typedef struct Job {
+    /* Runs on the writer's thread. To fail, it fails the batch's transaction. */
+    void (*run)(Batch *batch, void *data);
+    void *data;
+    bool is_patient; /* more will follow, so the commit may wait for them */
+    bool is_alone;   /* gets a transaction to itself */
+
+    /* The writer's. */
+    bool is_done;
+    GError *error;
+} Job;
+
+/* One client's waiting jobs, all zero at first. They run in order, and lanes take turns, so that
+ * nobody waits for the whole of another's bulk. */
+typedef struct Lane {
+    GQueue jobs; /* the writer's */
+} Lane;

@@ -1,0 +1,19 @@
+/* What `Models` is made of. Private to this folder. */
+#pragma once
+
+#include "model/cache.h"
+#include "model/writer.h"
+
+typedef struct RefitScheduler RefitScheduler;
+
+struct Models {
+    Store *store;
+    Cache *cache;
+    Writer *writer;
+    RefitScheduler *scheduler;
+};
+
+/* Sets `models->scheduler`. With `has_thread` it starts the background thread, which first looks
+ * for models that are due. */
+void refit_scheduler_start(Models *models, bool has_thread);
+void refit_scheduler_stop(Models *models);

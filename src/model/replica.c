@@ -1,0 +1,186 @@
+#include "model/replica.h"
+
+#include "base/error.h"
+#include "model/model_parts.h"
+
+#include <string.h>
+
+static void enrol(Batch *batch, void *data G_GNUC_UNUSED)
+{
+    Membership host = membership_read(batch_db(batch));
+    host.is_enrolled = true;
+    membership_save(batch_db(batch), &host);
+}
+
+bool replica_enrol(Models *models, GError **error)
+{
+    Replica replica = {.models = models};
+    return replica_read(&replica, error) &&
+           (replica.host.is_enrolled || writer_run(models->writer, enrol, NULL, error));
+}
+
+void replica_set_bell(Models *models, int bell)
+{
+    writer_set_bell(models->writer, bell);
+}
+
+int64_t replica_backlog(Models *models, GError **error)
+{
+    Db *db = store_read(models->store, error);
+    if (!db)
+        return -1;
+    int64_t size = outbox_size(db);
+    return store_end(models->store, db, error) ? size : -1;
+}
+
+bool replica_read(Replica *replica, GError **error)
+{
+    Db *db = store_read(replica->models->store, error);
+    if (!db)
+        return false;
+    replica->session = db_session(db);
+    replica->host = membership_read(db);
+    replica->last_number = outbox_last_number(db);
+    return store_end(replica->models->store, db, error);
+}
+
+GArray *replica_read_outbox(Replica *replica, size_t max_count, size_t max_bytes, GError **error)
+{
+    Db *db = store_read(replica->models->store, error);
+    if (!db)
+        return NULL;
+    g_autoptr(GArray) changes = outbox_read(db, max_count, max_bytes);
+    return store_end(replica->models->store, db, error) ? g_steal_pointer(&changes) : NULL;
+}
+
+/* One transaction. `run` uses only some of the last four fields. */
+typedef struct Step Step;
+struct Step {
+    void (*run)(Batch *batch, const Step *step);
+    Replica *replica;
+    const Membership *next;
+    const GArray *changes;
+    const bool *is_absent;
+    GPtrArray *erased;
+    int64_t offers_after;
+};
+
+static void run_step(Batch *batch, void *data)
+{
+    const Step *step = data;
+    Db *db = batch_db(batch);
+    if (db_session(db) != step->replica->session ||
+        membership_read(db).position != step->replica->host.position) {
+        db_abort(db,
+                 g_error_new(HAMSIFT_ERROR, EX_TEMPFAIL, "the database was mended or replaced"));
+        return;
+    }
+    step->run(batch, step);
+    membership_save(db, step->next);
+}
+
+static bool take_step(Step step, GError **error)
+{
+    if (!writer_run(step.replica->models->writer, run_step, &step, error))
+        return false;
+    step.replica->host = *step.next;
+    return true;
+}
+
+static void queue_ledger(Batch *batch, const Step *step)
+{
+    outbox_note_ledger(batch_db(batch), step->offers_after);
+}
+
+bool replica_queue_ledger(Replica *replica, const Membership *next, int64_t offers_after,
+                          GError **error)
+{
+    return take_step((Step){queue_ledger, replica, next, .offers_after = offers_after}, error);
+}
+
+static bool is_same(Db *db, const Report *known, const Report *report, const Tokens *tokens)
+{
+    if (known->label != report->label || known->reported != report->reported ||
+        known->tokenizer != report->tokenizer)
+        return false;
+    g_autoptr(Tokens) kept = ledger_tokens(db, known);
+    return kept->count == tokens->count &&
+           memcmp(kept->hashes, tokens->hashes, tokens_packed_size(tokens)) == 0;
+}
+
+/* Makes the ledger hold exactly the change's report, or none on its message if `tokens` is NULL. */
+static void adopt_report(Batch *batch, Replica *replica, const Change *change, const Tokens *tokens)
+{
+    ModelEdit *edit = batch_edit(batch, change->model);
+    Report report = change->report;
+    Report known;
+    bool is_known = ledger_find(batch_db(batch), model_edit_row(edit)->id, &report.digest, &known);
+    if (is_known ? tokens && is_same(batch_db(batch), &known, &report, tokens) : !tokens)
+        return;
+    if (is_known)
+        model_edit_remove(edit, &known);
+    if (tokens) {
+        g_auto(Evidence) evidence = {.tokens = tokens};
+        batch_look_up(batch, change->model, &evidence);
+        batch_add_report(batch, change->model, &report, &evidence);
+    }
+    unsettled_note(replica->unsettled, change->model, REFIT_IF_DUE);
+}
+
+static void acknowledge(Batch *batch, const Step *step)
+{
+    for (guint i = 0; i < step->changes->len; i++) {
+        const Change *change = &g_array_index(step->changes, Change, i);
+        if (outbox_remove(batch_db(batch), change) && step->is_absent[i] && change->model)
+            adopt_report(batch, step->replica, change, NULL);
+    }
+}
+
+bool replica_acknowledge(Replica *replica, const Membership *next, const GArray *changes,
+                         const bool *is_absent, GError **error)
+{
+    return take_step((Step){acknowledge, replica, next, changes, .is_absent = is_absent}, error);
+}
+
+typedef struct ResetModel {
+    Db *db;
+    const Digest *key;
+} ResetModel;
+
+static bool awaits_publication(void *context, const Report *report)
+{
+    const ResetModel *model = context;
+    return outbox_covers(model->db, model->key, &report->digest);
+}
+
+/* Reports that are still in the outbox stay, since the cluster will put them after the reset. */
+static void adopt_reset(Batch *batch, const Step *step, const Change *change)
+{
+    /* A reset that this host made was applied then, and any report since is later. */
+    if (change->origin == step->replica->session)
+        return;
+    char *model = outbox_find_model(batch_db(batch), &change->model_key);
+    if (!model)
+        return;
+    model_edit_rebuild(batch_edit(batch, model), awaits_publication,
+                       &(ResetModel){batch_db(batch), &change->model_key});
+    unsettled_note_reset(step->replica->unsettled, model);
+    g_ptr_array_add(step->erased, model);
+}
+
+static void adopt(Batch *batch, const Step *step)
+{
+    for (guint i = 0; i < step->changes->len; i++) {
+        const Change *change = &g_array_index(step->changes, Change, i);
+        if (change->kind == CHANGE_RESET)
+            adopt_reset(batch, step, change);
+        else if (!outbox_covers(batch_db(batch), &change->model_key, &change->report.digest))
+            adopt_report(batch, step->replica, change, change->tokens);
+    }
+}
+
+bool replica_adopt(Replica *replica, const Membership *next, const GArray *changes,
+                   GPtrArray *erased, GError **error)
+{
+    return take_step((Step){adopt, replica, next, changes, .erased = erased}, error);
+}
