@@ -9,6 +9,7 @@ hamsift_SOURCES = \
 	src/cli/explain.c \
 	src/cli/export_import.c \
 	src/cli/feed.c src/cli/feed.h \
+	src/cli/folder_role.c src/cli/folder_role.h \
 	src/cli/main.c \
 	src/cli/output.c src/cli/output.h \
 	src/cli/same_file.h \

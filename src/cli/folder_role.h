@@ -1,0 +1,39 @@
+/* What a mail folder is for. `hamsift sync` and the IMAP hook both ask here, so that they agree.
+ * One thread at a time. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum FolderRole {
+    FOLDER_INBOX,
+    FOLDER_FILED, /* any other folder in which the user keeps mail */
+    FOLDER_JUNK,
+    FOLDER_TRASH,
+    FOLDER_SENT,
+    FOLDER_DRAFTS,  /* and the like: outbox, templates, notes */
+    FOLDER_UNCLEAR, /* may hold spam or good mail, as "Spam 2024" or "All Mail" may */
+    FOLDER_ROLE_COUNT,
+} FolderRole;
+
+/* "inbox", "filed", "junk", "trash", "sent", "drafts" and "unclear". */
+extern const char *const folder_role_names[FOLDER_ROLE_COUNT];
+
+/* What the IMAP server says of one user's folders. */
+typedef struct FolderRoles FolderRoles;
+
+/* `prefix` is that of the personal namespace, or NULL. "INBOX." and "INBOX/" need not be given. */
+FolderRoles *folder_roles_new(const char *prefix);
+void folder_roles_free(FolderRoles *roles);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FolderRoles, folder_roles_free)
+
+/* Notes a folder's special-use attributes (RFC 6154), such as "\Junk", with spaces between them. */
+void folder_roles_declare(FolderRoles *roles, const char *name, const char *special_use);
+
+/* The role by special-use, or else by the folder's usual names in the main languages and clients.
+ * `roles` may be NULL. A name, here and above, is in UTF-8 or IMAP's modified UTF-7, with or
+ * without the prefix, and both "/" and "." divide its levels. What lies below Trash, Sent or Drafts
+ * shares their role. What lies below Junk is unclear. */
+FolderRole folder_role(const FolderRoles *roles, const char *name);
+
+/* `name` in UTF-8. Free it with g_free. */
+char *folder_name_decode(const char *name);
