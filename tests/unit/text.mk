@@ -17,6 +17,10 @@ check_PROGRAMS += tests/unit/text_mime
 tests_unit_text_mime_SOURCES = tests/unit/text_mime.c $(TEXT_TEST_SUPPORT)
 tests_unit_text_mime_LDADD = $(TEXT_TEST_LINK)
 
+check_PROGRAMS += tests/unit/text_pinned
+tests_unit_text_pinned_SOURCES = tests/unit/text_pinned.c $(TEXT_TEST_SUPPORT)
+tests_unit_text_pinned_LDADD = $(TEXT_TEST_LINK)
+
 check_PROGRAMS += tests/unit/text_words
 tests_unit_text_words_SOURCES = tests/unit/text_words.c $(TEXT_TEST_SUPPORT)
 tests_unit_text_words_LDADD = $(TEXT_TEST_LINK)

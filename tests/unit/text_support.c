@@ -40,6 +40,15 @@ static gboolean matches(gpointer hash G_GNUC_UNUSED, gpointer spelling, gpointer
     return *text == '*' ? g_str_has_suffix(spelling, text + 1) : g_str_equal(spelling, text);
 }
 
+GHashTable *spellings_of(Span message)
+{
+    g_autoptr(Mail) mail = mail_new();
+    mail_feed(mail, message.bytes, message.size);
+    GHashTable *spellings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_free(tokenize(mail, spellings, NULL));
+    return spellings;
+}
+
 void assert_tokens(Span message, const char *expected)
 {
     g_autoptr(Mail) mail = mail_new();

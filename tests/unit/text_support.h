@@ -1,4 +1,4 @@
-/* What the tests of src/text share. */
+/* What the tests of reading mail share. */
 #pragma once
 
 #include "base/report.h"
@@ -19,6 +19,9 @@ void text_test_init(int *argc, char ***argv);
 void add_cases(const char *group, const char *header, const TextCase *cases, size_t count);
 
 void assert_tokens(Span message, const char *expected);
+
+/* The text of each of the message's tokens, by GUINT_TO_POINTER(hash). */
+GHashTable *spellings_of(Span message);
 
 /* These feed the message in pieces of random size, or whole if `random` is NULL. */
 Tokens *tokens_of(Span message, GRand *random);
