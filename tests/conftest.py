@@ -16,6 +16,7 @@ pytest.register_assert_rewrite("support")
 
 from support import unit  # noqa: E402
 from support.daemon import Daemon  # noqa: E402
+from support.dovecot import VERSIONS  # noqa: E402
 from support.host import private_host  # noqa: E402
 from support.needs import need  # noqa: E402
 from support.programs import IS_ROOT  # noqa: E402
@@ -76,3 +77,9 @@ def site(scratch):
     with private_host(scratch / "host"), Site(scratch) as started:
         started.install_hamsift()
         yield started
+
+
+@pytest.fixture(params=VERSIONS)
+def dovecot_version(request):
+    """Runs the test with each version of Dovecot."""
+    return request.param

@@ -3,8 +3,10 @@
 import pytest
 
 from support import mail
+from support.dovecot import LOGINS, Dovecot, succeeded
 from support.host import write
-from support.site import Dovecot, crlf, succeeded
+from support.programs import SOURCE, run
+from support.site import crlf, recipe
 
 ALICE, BOB = "alice@example.org", "bob@example.org"
 
@@ -15,7 +17,11 @@ class Office:
     def __init__(self, site, dovecot=None, transport="virtual_transport", **settings):
         self.hamsift = site.start_hamsift(enable=["control"], **settings).train("--site")
         self.postfix = site.start_postfix(**{transport: Dovecot.LMTP})
-        self.dovecot = site.start_dovecot(**(dovecot or {}))
+        options = dict(dovecot or {})
+        text = recipe("dovecot/hamsift.conf", options.pop("enable", ()))
+        self.dovecot = site.start_dovecot("2.3", settings=text, **options)
+        run("cp", "-r", SOURCE / "conf/dovecot", "/etc/dovecot/hamsift")
+        run("sievec", "-c", "/etc/dovecot/dovecot.conf", "/etc/dovecot/hamsift")
 
     def send(self, message, *recipients):
         self.postfix.send(message, recipients)
@@ -90,7 +96,7 @@ def test_a_failed_report_is_logged_and_the_move_stands(office):
 
 
 def test_logins_report_for_themselves_without_being_trusted(site):
-    office = Office(site, {"userdb": Dovecot.LOGINS}, "mailbox_transport")
+    office = Office(site, {"users": LOGINS}, "mailbox_transport")
     office.send(mail.ham(1000), "bob@mx.example.org")
     office.transfer("bob", "MOVE", "INBOX", "Junk")
     office.send(mail.near_copy(mail.ham(1000)), "bob@mx.example.org")

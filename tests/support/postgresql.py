@@ -14,8 +14,8 @@ import time
 from pathlib import Path
 from typing import Any, Self
 
-PROGRAMS = "usr/lib/postgresql/15"
-DATA_FILES = "usr/share/postgresql/15"
+PROGRAMS = "usr/lib/postgresql"
+DATA_FILES = "usr/share/postgresql"
 TIMEOUT = 60
 
 PASSWORD = "s3cret-Tulip"
@@ -26,7 +26,7 @@ def find_root() -> Path | None:
     """Where tests/fetch-servers has unpacked it, or else where it is installed."""
     servers = os.environ.get("HAMSIFT_SERVERS", Path(__file__).parents[2] / "build/servers")
     roots = Path(servers).resolve() / "root", Path("/")
-    return next((root for root in roots if (root / PROGRAMS / "bin/postgres").exists()), None)
+    return next((root for root in roots if any(root.glob(f"{PROGRAMS}/*/bin/postgres"))), None)
 
 
 class PostgreSQL:
@@ -47,6 +47,7 @@ class PostgreSQL:
         for part in PROGRAMS, DATA_FILES:
             shutil.copytree(root / part, folder / part,
                             ignore=shutil.ignore_patterns("bitcode", "man"))
+        self.programs = max((folder / PROGRAMS).glob("*/bin/postgres")).parent
         self.options: dict[str, Any] = {"cwd": folder, "env": {"LC_ALL": "C"}}
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
@@ -64,7 +65,7 @@ class PostgreSQL:
         self.stop()
 
     def run(self, program: str, *arguments: str, stdin: str = "") -> str:
-        result = subprocess.run([self.folder / PROGRAMS / "bin" / program, *arguments], text=True,
+        result = subprocess.run([self.programs / program, *arguments], text=True,
                                 input=stdin, capture_output=True, timeout=TIMEOUT, **self.options)
         if result.returncode != 0:
             raise ChildProcessError(f"{program}: {result.stderr}")
@@ -76,7 +77,7 @@ class PostgreSQL:
             return
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(
-                [self.folder / PROGRAMS / "bin/postgres", "-D", "data", "-k", self.folder,
+                [self.programs / "postgres", "-D", "data", "-k", self.folder,
                  "-c", "listen_addresses=", "-c", f"fsync={self.durable}"],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, **self.options)
         deadline = time.monotonic() + TIMEOUT

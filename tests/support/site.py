@@ -11,9 +11,6 @@ only inside host.private_host.
 """
 
 import contextlib
-import email
-import email.policy
-import imaplib
 import os
 import re
 import shutil
@@ -22,14 +19,14 @@ import socket
 from pathlib import Path
 
 from .daemon import Daemon, settings_lines
+from .dovecot import Dovecot
 from .host import HOSTNAME, SERVERS, add_users, write
-from .programs import (BUILD, SOURCE, TIMEOUT, Background, assert_no_sanitizer_report, run,
-                       wait_for)
+from .programs import BUILD, SOURCE, TIMEOUT, run, wait_for
+from .server import VMAIL, Copy, Server
 
 USERS = ("alice", "bob", "carol")
 DOMAIN = "example.org"
 SENDER = "sender@example.net"
-VMAIL = Path("/srv/vmail")
 
 
 def recipe(name, enable=()):
@@ -48,22 +45,6 @@ def crlf(message):
 def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-class Copy:
-    """A message as a server stored it."""
-
-    def __init__(self, content, path=None):
-        self.content, self.path = content, path
-        self._parsed = email.message_from_bytes(content, policy=email.policy.compat32)
-
-    def headers(self, name):
-        return self._parsed.get_all(name, [])
-
-    @property
-    def verdict(self):
-        [summary] = self.headers("X-Hamsift")
-        return summary.partition(";")[0]
 
 
 def read_maildir(folder):
@@ -93,14 +74,6 @@ class InstalledDaemon(Daemon):
     def command(self):
         return ["setpriv", "--reuid=hamsift", "--regid=hamsift", "--init-groups", "--no-new-privs",
                 *super().command()]
-
-
-class Server(Background):
-    def close(self):
-        print(self.log[-20000:])
-        if self.running:
-            self.terminate()
-        assert_no_sanitizer_report(self.log)
 
 
 class MailServer(Server):
@@ -241,77 +214,6 @@ mkdir -p "/srv/$1/new" && cat >"/srv/$1/$$" && mv "/srv/$1/$$" "/srv/$1/new"
         return read_maildir(Path("/srv", user))
 
 
-class Dovecot(Server):
-    """Debian's own settings and the recipe. It takes Postfix's mail by LMTP."""
-
-    LMTP = "lmtp:unix:private/dovecot-lmtp"
-    SETTINGS = """\
-protocols = imap lmtp
-listen = 127.0.0.1
-ssl = no
-log_path = {log}
-mail_location = maildir:~/Maildir
-first_valid_uid = 1
-# The sanitizers reserve terabytes of address space.
-default_vsz_limit = 0
-passdb {{
-  driver = static
-  args = password=secret
-}}
-userdb {{
-  {userdb}
-}}
-service lmtp {{
-  unix_listener /var/spool/postfix/private/dovecot-lmtp {{
-    user = postfix
-  }}
-}}
-"""
-    VIRTUAL_USERS = f"driver = static\n  args = uid=vmail gid=vmail home={VMAIL}/%n"
-    LOGINS = "driver = passwd\n}\nauth_username_format = %Ln\nplugin {"
-
-    def start(self, enable=(), userdb=VIRTUAL_USERS):
-        add_users("dovecot", "dovenull")
-        settings = Path("/etc/dovecot/conf.d")
-        shutil.copytree("/usr/share/dovecot/conf.d", settings, dirs_exist_ok=True,
-                        ignore=shutil.ignore_patterns("10-auth.conf", "10-ssl.conf"))
-        shutil.copy("/usr/share/dovecot/dovecot.conf", settings.parent)
-        write(settings / "50-test.conf", self.SETTINGS.format(log=self.log_path, userdb=userdb))
-        # The steps at the top of the recipe.
-        run("cp", "-r", SOURCE / "conf/dovecot", "/etc/dovecot/hamsift")
-        write("/etc/dovecot/hamsift/hamsift.conf", recipe("dovecot/hamsift.conf", enable))
-        (settings / "95-hamsift.conf").symlink_to("../hamsift/hamsift.conf")
-        run("sievec", "-c", "/etc/dovecot/dovecot.conf", "/etc/dovecot/hamsift")
-        self.spawn(["dovecot", "-F"], lambda: "starting up" in self.log)
-        return self
-
-    @staticmethod
-    def imap(user):
-        """A logged-in client, for use in a `with` statement."""
-        client = MailClient("127.0.0.1", timeout=TIMEOUT)
-        client.login(user, "secret")
-        return client
-
-
-class MailClient(imaplib.IMAP4):
-    def read_folder(self, folder):
-        count = int(succeeded(self.select(folder))[0])
-        return [Copy(succeeded(self.fetch(str(number), "(BODY.PEEK[])"))[0][1])
-                for number in range(1, count + 1)]
-
-    def transfer(self, command, source, target):
-        """MOVEs or COPYs the newest message of a folder, making the target if need be."""
-        self.create(f'"{target}"')
-        succeeded(self.select(source))
-        succeeded(self.uid(command, "*", f'"{target}"'))
-
-
-def succeeded(response):
-    status, data = response
-    assert status == "OK", data
-    return data
-
-
 class Site(contextlib.ExitStack):
     """Stops on exit whatever it started."""
 
@@ -338,6 +240,6 @@ class Site(contextlib.ExitStack):
     def start_sendmail(self, socket=None):
         return self.own(Sendmail(self.folder / "sendmail.log")).start(socket)
 
-    def start_dovecot(self, **options):
-        """After Postfix, which then needs Dovecot.LMTP as its transport."""
-        return self.own(Dovecot(self.folder / "dovecot.log")).start(**options)
+    def start_dovecot(self, version, **options):
+        """After any Postfix, which then needs Dovecot.LMTP as its transport."""
+        return self.own(Dovecot(self.folder / "dovecot.log", version)).start(**options)
