@@ -12,9 +12,9 @@ static sfsistat on_negotiate(SMFICTX *context G_GNUC_UNUSED, unsigned long actio
                              unsigned long *want_steps, unsigned long *want_spare,
                              unsigned long *want_more)
 {
-    unsigned long unused = SMFIP_NOHELO | SMFIP_NODATA | SMFIP_NOUNKNOWN | SMFIP_NOEOH;
-    unsigned long silent =
-        SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR | SMFIP_NR_BODY;
+    unsigned long unused = SMFIP_NODATA | SMFIP_NOUNKNOWN | SMFIP_NOEOH;
+    unsigned long silent = SMFIP_NR_CONN | SMFIP_NR_HELO | SMFIP_NR_MAIL | SMFIP_NR_RCPT |
+                           SMFIP_NR_HDR | SMFIP_NR_BODY;
     *want_actions = actions & SMFIF_ADDHDRS;
     *want_steps = steps & (unused | silent);
     *want_spare = *want_more = 0;

@@ -28,8 +28,9 @@ def test_adds_its_headers_and_changes_nothing_else(trained):
 
 
 def test_scores_as_the_control_socket_does(trained):
+    own_hop = b"Received: from client.example.net (client.example.net [192.0.2.1]) by mx\n"
     for message in map(mail.newsletter, range(5)):
-        [checked] = trained.json("check", "--site", stdin=message)
+        [checked] = trained.json("check", "--site", stdin=own_hop + message)
         assert trained.scan(message).score == round(checked["score"], 3)
 
 

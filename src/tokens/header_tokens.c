@@ -2,8 +2,11 @@
 
 #include "mime/encoded_words.h"
 #include "mime/limits.h"
+#include "tokens/hop.h"
 #include "tokens/url_tokens.h"
 #include "tokens/word_tokens.h"
+
+#include <arpa/inet.h>
 
 enum { ATOM_BYTES = 32 };
 
@@ -109,7 +112,50 @@ typedef struct HeaderTokens {
     const char *charset;
     GString *decoded;
     Oddities oddities;
+    Span later_fields;
+    bool is_past_arrival; /* the hop by which the message reached the site */
 } HeaderTokens;
+
+/* An IPv6 client can take any address in its network, so only the networks give tokens. */
+static void add_address(TokenSet *set, Prefix prefix, const struct in6_addr *address)
+{
+    char text[INET6_ADDRSTRLEN];
+    if (IN6_IS_ADDR_V4MAPPED(address)) {
+        inet_ntop(AF_INET, &address->s6_addr[12], text, sizeof text);
+        url_tokens_add_host(set, prefix, span_of(text));
+        return;
+    }
+    for (size_t bytes = 4; bytes <= 8 && !IN6_IS_ADDR_UNSPECIFIED(address); bytes += 2) {
+        struct in6_addr network = {0};
+        memcpy(&network, address, bytes);
+        token_set_add(set, prefix, span_of(inet_ntop(AF_INET6, &network, text, sizeof text)));
+    }
+}
+
+static bool has_field(Span fields, const char *name)
+{
+    for (; fields.size > 0; span_cut(&fields, '\0'))
+        if (span_is(span_cut(&fields, '\0'), name))
+            return true;
+    return false;
+}
+
+/* The milter and a later report must get the same tokens. So the hops within the site give none,
+ * and the hop by which the message arrived gives only what the milter knows: the client. */
+static void add_hop(HeaderTokens *header, Prefix prefix, Span value)
+{
+    if (header->is_past_arrival) {
+        add_atoms(header->set, prefix, span_cut(&value, ';'), false);
+        return;
+    }
+    Hop hop = hop_parse(value);
+    if (!hop.has_client || (hop_is_internal(&hop) && has_field(header->later_fields, "received")))
+        return;
+    header->is_past_arrival = true;
+    add_atoms(header->set, prefix, hop.helo, false);
+    add_atoms(header->set, prefix, hop.name, false);
+    add_address(header->set, prefix, &hop.address);
+}
 
 static Span decode(HeaderTokens *header, Span value)
 {
@@ -126,7 +172,7 @@ static void add_value(HeaderTokens *header, Span name, Span value)
     Prefix prefix = prefix_of(label);
     TokenSet *set = header->set;
     if (span_is(name, "received")) {
-        add_atoms(set, prefix, span_cut(&value, ';'), false);
+        add_hop(header, prefix, value);
     } else if (span_is(name, "subject")) {
         header->oddities |= prose_read(header->prose, decode(header, value), true);
     } else if (span_is_any(name, worded)) {
@@ -143,7 +189,7 @@ static void add_value(HeaderTokens *header, Span name, Span value)
 Oddities header_tokens_add(TokenSet *set, Prose *prose, Span fields, const char *charset)
 {
     g_autoptr(GString) decoded = g_string_new(NULL);
-    HeaderTokens header = {set, prose, charset, decoded, 0};
+    HeaderTokens header = {set, prose, charset, .decoded = decoded};
     Prefix field = prefix_of("field:");
     Prefix order = prefix_of("order:");
     uint32_t previous = 0;
@@ -154,6 +200,7 @@ Oddities header_tokens_add(TokenSet *set, Prose *prose, Span fields, const char 
             header.oddities |= prose_read(prose, decode(&header, value), false);
             continue;
         }
+        header.later_fields = fields;
         add_value(&header, name, value);
         if (span_is(name, "received")) /* delivery adds some */
             continue;

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* Kept with each report. Raise it when a message's tokens change. */
-enum { TOKENIZER_VERSION = 1 };
+enum { TOKENIZER_VERSION = 2 };
 
 /* Call once, before any other thread uses this folder. */
 void tokenizer_init(void);

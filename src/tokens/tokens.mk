@@ -4,6 +4,7 @@ libtokens_a_SOURCES = \
 	src/tokens/alternative.c src/tokens/alternative.h \
 	src/tokens/body.c src/tokens/body.h \
 	src/tokens/header_tokens.c src/tokens/header_tokens.h \
+	src/tokens/hop.c src/tokens/hop.h \
 	src/tokens/lookalikes.c src/tokens/lookalikes.h \
 	src/tokens/prose.c src/tokens/prose.h \
 	src/tokens/structure_tokens.c src/tokens/structure_tokens.h \

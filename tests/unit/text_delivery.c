@@ -159,6 +159,50 @@ static void test_dates_give_no_tokens(void)
     g_assert_true(same_tokens(tokens->pdata[0], tokens->pdata[1]));
 }
 
+#define ARRIVAL "Received: from helo.example.net (name.example.net [192.0.2.1])"
+#define EARLIER "Received: from pc ([10.1.1.1]) by helo.example.net\n"
+
+static void test_hops_after_the_milter(void)
+{
+    static const char *const later[] = {
+        "from mx.example.org by mx.example.org with LMTP id L1\n\t(envelope-from <a@example.net>)",
+        "from mx.example.org ([203.0.113.5])\n\tby store.example.org with LMTPS\n\tid 1",
+        "from localhost (localhost [127.0.0.1])\n\tby mx.example.org (Postfix) with ESMTP id 2",
+        "from mx.example.org ([::1]) by localhost (mx [::1]) (amavisd-new, port 10024) with ESMTP",
+        "from scanner.example.org (scanner.example.org [172.20.0.4]) by mx.example.org",
+        "from mx.example.org (mx.example.org [IPv6:fd00::4]) by store.example.org",
+        "by mx.example.org (Postfix, from userid 120) id 3",
+        "(from filter@localhost) by mx.example.org (8.17.1/8.17.1/Submit) id 4",
+    };
+    g_autoptr(GString) copy = g_string_new(
+        ARRIVAL "\n\t(using TLSv1.3) (Client CN \"[127.0.0.1] with LMTP\")\n\tby mx.example.org "
+                "(Postfix) with ESMTPS id 5\n\tfor <reader@example.org>; 4 Jan\n" EARLIER MESSAGE);
+    for (size_t i = 0; i < G_N_ELEMENTS(later); i++) {
+        g_autofree char *field = g_strdup_printf("Received: %s; 4 Jan 2027\n", later[i]);
+        g_string_prepend(copy, field);
+        assert_alike(span_of(ARRIVAL "\n" EARLIER MESSAGE), span_of_string(copy), NULL);
+    }
+}
+
+static const TextCase hops[] = {
+    {"client", SPAN("helo.example.net (name.example.com [192.0.2.1]) by mx.example.org"),
+     "received:helo.example.net received:name.example.com received:192.0.2.1 received:192.0. "
+     "-received:mx.example.org -received:unknown"},
+    {"no-name", SPAN("pc ([192.0.2.1]) by mx"), "received:pc received:unknown"},
+    {"unconfirmed-name", SPAN("pc (root@name.example.com [192.0.2.1] (may be forged)) by mx"),
+     "received:unknown -received:name.example.com -received:root"},
+    {"login", SPAN("pc (root@name.example.com [192.0.2.1]) by mx"),
+     "received:name.example.com -received:root"},
+    {"ipv6", SPAN("pc (unknown [IPv6:2001:DB8:1:2:0:0:0:3]) by mx"),
+     "received:2001:db8:: received:2001:db8:1:: received:2001:db8:1:2::"},
+    {"address-first", SPAN("[192.0.2.1] (helo=pc) by mx"), "received:192.0.2.1"},
+    {"helo-claims-loopback", SPAN("[127.0.0.1] (unknown [192.0.2.1]) by mx\nReceived: from x"),
+     "received:192.0.2.1"},
+    {"only-hop-is-private", SPAN("pc (unknown [10.0.0.7]) by mx"), "received:10.0.0.7"},
+    {"earlier-hop", SPAN("a (unknown [192.0.2.1])\nReceived: from pc ([10.0.0.7]) by relay"),
+     "received:10.0.0.7 received:relay"},
+};
+
 static void test_identity(void)
 {
     static const struct {
@@ -227,6 +271,8 @@ int main(int argc, char **argv)
     g_test_add_func("/delivery/every-view-concurrent", test_every_view);
     g_test_add_func("/delivery/fields-without-tokens", test_fields_without_tokens);
     g_test_add_func("/delivery/dates", test_dates_give_no_tokens);
+    g_test_add_func("/delivery/hops-after-the-milter", test_hops_after_the_milter);
+    add_cases("hops", "Received: from ", hops, G_N_ELEMENTS(hops));
     g_test_add_func("/delivery/identity", test_identity);
     g_test_add_func("/delivery/identity-covers-the-middle", test_identity_covers_the_middle);
     g_test_add_func("/delivery/attached", test_attached);

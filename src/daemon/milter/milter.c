@@ -3,6 +3,7 @@
 #include "filter/delivery.h"
 #include "users/address.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <libmilter/mfapi.h>
 #include <netinet/in.h>
@@ -15,11 +16,13 @@ enum {
     PACKET_MAX = 1024 * 1024 - 1, /* the default of 64 KB is below Postfix's limit for a header */
     /* With no-reply steps an MTA can be well into a message before we hear of it. */
     IDLE_GRACE = 300 * G_TIME_SPAN_MILLISECOND,
+    HOST_NAME_BYTES = 256,
     DRAIN_STEP = 10 * G_TIME_SPAN_MILLISECOND,
 };
 
-#define UNUSED_STEPS (SMFIP_NOHELO | SMFIP_NODATA | SMFIP_NOUNKNOWN | SMFIP_NOEOH)
-#define SILENT_STEPS (SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR | SMFIP_NR_BODY)
+#define UNUSED_STEPS (SMFIP_NODATA | SMFIP_NOUNKNOWN | SMFIP_NOEOH)
+#define SILENT_STEPS                                                                               \
+    (SMFIP_NR_CONN | SMFIP_NR_HELO | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR | SMFIP_NR_BODY)
 #define ACTIONS (SMFIF_ADDHDRS | SMFIF_CHGHDRS | READDRESSING | SMFIF_QUARANTINE)
 #define READDRESSING (SMFIF_ADDRCPT | SMFIF_DELRCPT)
 
@@ -35,6 +38,8 @@ typedef struct Connection {
     unsigned long actions; /* these two as negotiated */
     unsigned long steps;
     struct sockaddr_storage client;
+    char client_name[HOST_NAME_BYTES]; /* empty if the DNS confirms none */
+    char helo[HOST_NAME_BYTES];
     Message *message; /* NULL between messages */
 } Connection;
 
@@ -81,6 +86,28 @@ static Connection *connection_of(SMFICTX *context)
     return connection;
 }
 
+/* The server shows a milter every field but the Received field that it adds itself. Reports have
+ * that field, so this writes one that names the same client. */
+static void feed_own_hop(Mail *mail, const Connection *connection)
+{
+    const void *client = &connection->client;
+    char address[INET6_ADDRSTRLEN];
+    if (connection->client.ss_family == AF_INET)
+        inet_ntop(AF_INET, &((const struct sockaddr_in *)client)->sin_addr, address,
+                  sizeof address);
+    else if (connection->client.ss_family == AF_INET6)
+        inet_ntop(AF_INET6, &((const struct sockaddr_in6 *)client)->sin6_addr, address,
+                  sizeof address);
+    else
+        return;
+    /* Both servers put the client's name in the place of a missing HELO. */
+    const char *name = connection->client_name[0] ? connection->client_name : "unknown";
+    g_autofree char *field =
+        g_strconcat("Received: from ", connection->helo[0] ? connection->helo : name, " (", name,
+                    " [", address, "])\r\n", NULL);
+    mail_feed(mail, field, strlen(field));
+}
+
 static Message *message_of(SMFICTX *context)
 {
     Connection *connection = connection_of(context);
@@ -93,6 +120,7 @@ static Message *message_of(SMFICTX *context)
             .is_awaited = !server.is_past_grace,
         };
         server.messages += connection->message->is_awaited;
+        feed_own_hop(connection->message->mail, connection);
     }
     return connection->message;
 }
@@ -120,8 +148,15 @@ static sfsistat on_negotiate(SMFICTX *context, unsigned long actions, unsigned l
     return SMFIS_CONTINUE;
 }
 
+/* The client chooses these names, and they must stay one word of a Received field. */
+static void keep_host_name(char *buffer, const char *name)
+{
+    g_strlcpy(buffer, name ? name : "", HOST_NAME_BYTES);
+    g_strcanon(buffer, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_:[]", '?');
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): libmilter sets the signature
-static sfsistat on_connect(SMFICTX *context, char *host G_GNUC_UNUSED, _SOCK_ADDR *client)
+static sfsistat on_connect(SMFICTX *context, char *host, _SOCK_ADDR *client)
 {
     Connection *connection = connection_of(context);
     end_message(connection);
@@ -130,7 +165,16 @@ static sfsistat on_connect(SMFICTX *context, char *host G_GNUC_UNUSED, _SOCK_ADD
         memcpy(&connection->client, client, sizeof(struct sockaddr_in));
     else if (client && client->sa_family == AF_INET6)
         memcpy(&connection->client, client, sizeof(struct sockaddr_in6));
+    keep_host_name(connection->client_name, host && host[0] != '[' ? host : NULL);
+    connection->helo[0] = '\0';
     return proceed(context, SMFIP_NR_CONN);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): libmilter sets the signature
+static sfsistat on_helo(SMFICTX *context, char *name)
+{
+    keep_host_name(connection_of(context)->helo, name);
+    return proceed(context, SMFIP_NR_HELO);
 }
 
 static sfsistat on_sender(SMFICTX *context, char **arguments G_GNUC_UNUSED)
@@ -288,6 +332,7 @@ bool milter_bind(const Endpoint *endpoint, void *context G_GNUC_UNUSED)
         .xxfi_flags = SMFIF_ADDHDRS | SMFIF_CHGHDRS,
         .xxfi_negotiate = on_negotiate,
         .xxfi_connect = on_connect,
+        .xxfi_helo = on_helo,
         .xxfi_envfrom = on_sender,
         .xxfi_envrcpt = on_recipient,
         .xxfi_header = on_header,
