@@ -16,6 +16,8 @@ EXTRA_DIST = LICENSE .ci/run .clang-format .gitignore quickstart
 include src/base/base.mk
 include src/mime/mime.mk
 include src/html/html.mk
+include src/words/words.mk
+include src/body/body.mk
 include src/tokens/tokens.mk
 include src/bayes/bayes.mk
 include src/store/store.mk

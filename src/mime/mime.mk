@@ -13,7 +13,6 @@ libmime_a_SOURCES = \
 	src/mime/lines.c src/mime/lines.h \
 	src/mime/mail.c src/mime/mail.h \
 	src/mime/oddity.h \
-	src/mime/part_text.c src/mime/part_text.h \
 	src/mime/parts.c src/mime/parts.h \
 	src/mime/splitter.c src/mime/splitter.h \
 	src/mime/transfer_encoding.c src/mime/transfer_encoding.h

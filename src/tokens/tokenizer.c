@@ -1,9 +1,9 @@
 #include "tokens/tokenizer.h"
 
 #include "base/gtube.h"
+#include "body/body.h"
 #include "mime/charset.h"
 #include "mime/kept_mail.h"
-#include "tokens/body.h"
 #include "tokens/header_tokens.h"
 #include "tokens/prose.h"
 #include "tokens/structure_tokens.h"

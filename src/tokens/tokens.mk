@@ -1,19 +1,15 @@
 noinst_LIBRARIES += libtokens.a
 libtokens_a_CPPFLAGS = $(AM_CPPFLAGS) $(ICU_CFLAGS) $(XXHASH_CFLAGS)
 libtokens_a_SOURCES = \
-	src/tokens/alternative.c src/tokens/alternative.h \
-	src/tokens/body.c src/tokens/body.h \
 	src/tokens/header_tokens.c src/tokens/header_tokens.h \
 	src/tokens/hop.c src/tokens/hop.h \
-	src/tokens/lookalikes.c src/tokens/lookalikes.h \
 	src/tokens/prose.c src/tokens/prose.h \
 	src/tokens/structure_tokens.c src/tokens/structure_tokens.h \
 	src/tokens/token_set.c src/tokens/token_set.h \
 	src/tokens/tokenizer.c src/tokens/tokenizer.h \
-	src/tokens/unicode_words.c src/tokens/unicode_words.h \
 	src/tokens/url_tokens.c src/tokens/url_tokens.h \
-	src/tokens/word_tokens.c src/tokens/word_tokens.h \
-	src/tokens/words.c src/tokens/words.h
+	src/tokens/word_tokens.c src/tokens/word_tokens.h
 
 # What a program that tokenizes mail links, before libbase.a.
-TEXT_LIBS = libtokens.a libhtml.a libmime.a $(GMIME_LIBS) $(ICU_LIBS) $(GUMBO_LIBS) $(XXHASH_LIBS)
+TEXT_LIBS = libtokens.a libbody.a libwords.a libhtml.a libmime.a \
+	$(GMIME_LIBS) $(ICU_LIBS) $(GUMBO_LIBS) $(XXHASH_LIBS)

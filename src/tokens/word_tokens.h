@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tokens/token_set.h"
-#include "tokens/words.h"
+#include "words/words.h"
 
 /* Set the first two members, and leave the rest zero. */
 typedef struct WordTokens {

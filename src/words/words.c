@@ -1,7 +1,7 @@
-#include "tokens/words.h"
+#include "words/words.h"
 
 #include "mime/limits.h"
-#include "tokens/unicode_words.h"
+#include "words/unicode_words.h"
 
 /* Control characters are invisible, and so need the same care as the rest of Unicode. */
 static bool needs_unicode(char c)

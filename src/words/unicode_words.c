@@ -1,7 +1,7 @@
-#include "tokens/unicode_words.h"
+#include "words/unicode_words.h"
 
 #include "mime/limits.h"
-#include "tokens/lookalikes.h"
+#include "words/lookalikes.h"
 
 #include <unicode/ubrk.h>
 #include <unicode/uchar.h>

@@ -1,4 +1,4 @@
-#include "tokens/lookalikes.h"
+#include "words/lookalikes.h"
 
 #include <unicode/uchar.h>
 #include <unicode/ustring.h>

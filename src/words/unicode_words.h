@@ -1,7 +1,7 @@
 /* The slow half of words.c: stretches of text that are more than ASCII. */
 #pragma once
 
-#include "tokens/words.h"
+#include "words/words.h"
 
 typedef struct UnicodeWords UnicodeWords;
 

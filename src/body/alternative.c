@@ -1,6 +1,6 @@
-#include "tokens/alternative.h"
+#include "body/alternative.h"
 
-#include "tokens/words.h"
+#include "words/words.h"
 
 #include <xxhash.h>
 

@@ -1,7 +1,7 @@
-#include "tokens/body.h"
+#include "body/body.h"
 
-#include "mime/part_text.h"
-#include "tokens/alternative.h"
+#include "body/alternative.h"
+#include "body/part_text.h"
 
 typedef struct Body {
     const BodyVisitor *visitor;

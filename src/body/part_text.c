@@ -1,4 +1,4 @@
-#include "mime/part_text.h"
+#include "body/part_text.h"
 
 #include "mime/charset.h"
 

@@ -1,0 +1,6 @@
+noinst_LIBRARIES += libbody.a
+libbody_a_CPPFLAGS = $(AM_CPPFLAGS) $(XXHASH_CFLAGS)
+libbody_a_SOURCES = \
+	src/body/alternative.c src/body/alternative.h \
+	src/body/body.c src/body/body.h \
+	src/body/part_text.c src/body/part_text.h
