@@ -344,7 +344,7 @@ def test_a_reset_leaves_no_name_or_tokens_and_spares_later_reports(cluster):
     assert BOB.encode() not in (a.folder / "backup").read_bytes()
     assert cluster.settle() == {}
     assert BOB.encode().hex() not in cluster.server.dump(cluster.database)
-    assert cluster.sql("SELECT count(*), count(tokens) FROM hamsift_ledger") == "1|0"
+    assert cluster.sql("SELECT count(*), count(payload) FROM hamsift_ledger") == "1|0"
 
     tell(a, "spam", BOB, 4)
     cluster.settle()
@@ -361,7 +361,7 @@ def test_the_limit_on_reports_holds_in_the_shared_ledger(cluster):
     cluster.settle()
     tell(b, "ham", BOB, *range(80, 140))
     assert census(cluster.settle()) == {(BOB, "spam"): 50, (BOB, "ham"): 50}
-    assert cluster.sql("SELECT count(tokens) FROM hamsift_ledger") == "100"
+    assert cluster.sql("SELECT count(payload) FROM hamsift_ledger") == "100"
 
 
 def test_mail_and_reports_go_on_while_postgresql_is_down(cluster):
@@ -416,7 +416,7 @@ def test_the_daemon_stops_while_postgresql_is_silent(cluster, when):
 
 def test_damaged_rows_are_left_out(cluster):
     a = cluster.join()
-    damages = ["label = 2", "tokens = 'abc'", "tokens = NULL", "reported = -1", "digest = 'x'",
+    damages = ["label = 2", "payload = 'abc'", "payload = NULL", "reported = -1", "digest = 'x'",
                "model = 'eve@example.org'", "model = NULL", "tokenizer = 1::bigint << 40",
                r"model = '\x0a', model_key = substr(sha256('\x0a'), 1, 16)"]
     tell(a, "spam", BOB, *range(len(damages) + 1))
@@ -442,10 +442,10 @@ def test_a_report_that_a_repair_drops_is_fetched_again(cluster):
 def test_tables_of_another_version_are_left_alone(cluster):
     host = cluster.join()
     cluster.settle()
-    cluster.sql("UPDATE hamsift_cluster SET version = 2")
+    cluster.sql("UPDATE hamsift_cluster SET version = 3")
     host.restart()
     tell(host, "spam", BOB, 1)
-    host.wait_for_log("the shared tables have version 2")
+    host.wait_for_log("the shared tables have version 3")
     assert cluster.sql("SELECT count(*) FROM hamsift_ledger") == "0"
 
 

@@ -138,8 +138,8 @@ def test_metrics_count_what_happened(daemon):
     daemon.train("--site")
     for number in range(3):
         assert_scans_rightly(daemon, number)
-    daemon.scan(mail.spam(1000))
     daemon.cli("spam", "--site", stdin=mail.spam(0))
+    daemon.scan(mail.spam(1000))
     daemon.cli("stats", "-u", "", status=None)
     found = metrics(daemon)
     assert {series: value for series, value in found.items()

@@ -34,7 +34,7 @@ def test_creates_a_private_marked_database_in_wal_mode(daemon):
     assert [path.name for path in daemon.database.parent.iterdir()] == ["hamsift.db"]
     assert query(daemon, "PRAGMA journal_mode") == [("wal",)]
     assert query(daemon, "PRAGMA application_id") == [(int.from_bytes(b"Hamf", "big"),)]
-    assert query(daemon, "PRAGMA user_version") == [(1,)]
+    assert query(daemon, "PRAGMA user_version") == [(2,)]
 
 
 def test_stores_no_mail_text(trained):
@@ -55,7 +55,7 @@ def test_repeat_relabel_and_forget(trained):
         assert result_of(trained, command, message) == result
         assert report_counts(trained, *BOB) == {"spam": spam, "ham": ham}
         after = exported(trained, *BOB), trained.json("check", *BOB, stdin=message)
-        assert (after == before) == (result in ("unknown", "unchanged"))
+        assert (after == before) == (result == "unknown")
     assert trained.json("check", *BOB, stdin=message) == untouched
 
 

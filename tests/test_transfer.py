@@ -78,7 +78,7 @@ def test_a_bad_file_is_named(reported):
     for content, message in [
         (b"", " is empty"),
         (mail.ham(1), ":1: this is not the start of what `hamsift export` writes"),
-        (head.replace(b"1", b"2"), ':1: "version" is not 1'),
+        (head.replace(b"2", b"3"), ':1: "version" is not one that this release reads'),
         (head + lines[0], " is cut short"),
         (head + lines[0] + tail, ":3: the export should have 3 reports, but has 1"),
         (head + b"x" * 600_000, ":2: longer than the limit"),

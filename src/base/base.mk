@@ -3,6 +3,7 @@ libbase_a_SOURCES = \
 	src/base/channel.c src/base/channel.h \
 	src/base/counts.h \
 	src/base/error.c src/base/error.h \
+	src/base/fact.c src/base/fact.h \
 	src/base/gtube.h \
 	src/base/header.c src/base/header.h \
 	src/base/hold.h \

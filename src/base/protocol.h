@@ -14,4 +14,4 @@ enum {
 
 /* The first line of an export is {"format": EXPORT_FORMAT, "version": EXPORT_VERSION}. */
 #define EXPORT_FORMAT "hamsift-ledger"
-enum { EXPORT_VERSION = 1 };
+enum { EXPORT_VERSION = 2 };

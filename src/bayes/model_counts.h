@@ -11,7 +11,8 @@ typedef enum Method { METHOD_MARGIN, METHOD_MULTINOMIAL, METHOD_BOOLEAN } Method
 extern const char *const method_names[];
 
 typedef struct ModelCounts {
-    Method method; /* that the model was counted with */
+    Method method;  /* that the model was counted with */
+    bool has_facts; /* see base/fact.h; if not, a scan need not look for any */
     Totals totals;
     Tally tallies[]; /* one for each of the message's tokens */
 } ModelCounts;

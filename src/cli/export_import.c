@@ -46,8 +46,9 @@ static bool take_first_line(Import *import, const json_t *head, GError **error)
 {
     if (!g_str_equal(text_of(head, "format"), EXPORT_FORMAT))
         return fail(error, EX_DATAERR, "this is not the start of what `hamsift export` writes");
-    if (integer_of(head, "version") != EXPORT_VERSION)
-        return fail(error, EX_DATAERR, "\"version\" is not %d, the one that this release reads",
+    if (integer_of(head, "version") < 1 || integer_of(head, "version") > EXPORT_VERSION)
+        return fail(error, EX_DATAERR,
+                    "\"version\" is not one that this release reads, which are 1 to %d",
                     EXPORT_VERSION);
     if ((import->invocation->user || import->invocation->site) &&
         !g_str_equal(text_of(head, "scope"), "one"))

@@ -52,13 +52,18 @@ static const char read_news[] =
     "  CASE c.era WHEN $1 THEN c.head ELSE (SELECT head FROM hamsift_eras WHERE id = $1) END,"
     "  (SELECT joined FROM hamsift_members WHERE id = $2), l.* "
     "FROM hamsift_cluster c LEFT JOIN ("
-    "  SELECT number, origin, model_key, digest, reported, model, label, tokenizer, tokens"
+    "  SELECT number, origin, model_key, digest, reported, model, label, tokenizer, payload,"
+    "    source, reporter, giver"
     "  FROM hamsift_ledger WHERE number > $3 AND (label IS NOT NULL OR number > $4)"
     "  ORDER BY number LIMIT $5) l ON true "
     "ORDER BY l.number";
 
 enum { CLUSTER, ERA, HEAD, HORIZON, ERA_HEAD, JOINED, NUMBER };
-enum { ORIGIN = NUMBER + 1, MODEL_KEY, DIGEST, REPORTED, MODEL, LABEL, TOKENIZER, TOKENS };
+enum { ORIGIN = NUMBER + 1, MODEL_KEY, DIGEST, REPORTED, MODEL, LABEL, TOKENIZER, PAYLOAD };
+enum { SOURCE = PAYLOAD + 1, REPORTER, GIVER };
+
+/* What is added to the kind of a fact to make its label. */
+enum { FACT_LABELS = LABEL_COUNT - 1 };
 
 static bool decode_digest(const PGresult *result, int row, int column, Digest *digest)
 {
@@ -72,7 +77,7 @@ static bool decode_model(const PGresult *result, int row, Change *change)
 {
     change->model = g_strdup(PQgetvalue(result, row, MODEL));
     g_autofree char *normal = address_normalise(change->model);
-    Digest key = outbox_model_key(change->model);
+    Digest key = digest_of_text(change->model);
     return (normal || is_site_model(change->model)) &&
            memcmp(&key, &change->model_key, sizeof key) == 0;
 }
@@ -84,10 +89,27 @@ static bool decode_report(const PGresult *result, int row, Change *change)
     change->report.label = label == LABEL_SPAM ? LABEL_SPAM : LABEL_HAM;
     change->report.reported = postgres_number(result, row, REPORTED);
     change->report.tokenizer = (int)tokenizer;
+    int64_t source = postgres_number(result, row, SOURCE);
+    if (source < 0 || source >= SOURCE_COUNT ||
+        !report_set_reporter(&change->report, PQgetvalue(result, row, REPORTER)) ||
+        !(PQgetisnull(result, row, GIVER) ||
+          decode_digest(result, row, GIVER, &change->report.giver)))
+        return false;
+    change->report.source = (Source)source;
     change->tokens =
-        tokens_unpack(PQgetvalue(result, row, TOKENS), (size_t)PQgetlength(result, row, TOKENS));
+        tokens_unpack(PQgetvalue(result, row, PAYLOAD), (size_t)PQgetlength(result, row, PAYLOAD));
     return change->report.label == label && change->report.tokenizer == tokenizer &&
-           change->report.reported >= 0 && change->tokens && !PQgetisnull(result, row, TOKENS);
+           change->report.reported >= 0 && change->tokens && !PQgetisnull(result, row, PAYLOAD);
+}
+
+static bool decode_fact(const PGresult *result, int row, Change *change)
+{
+    int64_t kind = postgres_number(result, row, LABEL) - FACT_LABELS;
+    change->fact = (Fact){
+        change->report.digest, (FactKind)MIN(kind, FACT_KINDS),
+        postgres_number(result, row, REPORTED),
+        PQgetisnull(result, row, PAYLOAD) ? NULL : g_strdup(PQgetvalue(result, row, PAYLOAD))};
+    return fact_is_valid(&change->fact);
 }
 
 static bool decode(const PGresult *result, int row, Change *change)
@@ -103,9 +125,13 @@ static bool decode(const PGresult *result, int row, Change *change)
     };
     if (!decode_digest(result, row, MODEL_KEY, &change->model_key))
         return false;
-    return is_reset || (decode_digest(result, row, DIGEST, &change->report.digest) &&
-                        decode_model(result, row, change) &&
-                        (is_erasure || decode_report(result, row, change)));
+    if (is_reset)
+        return true;
+    if (!decode_digest(result, row, DIGEST, &change->report.digest) ||
+        !decode_model(result, row, change))
+        return false;
+    bool is_fact = postgres_number(result, row, LABEL) >= LABEL_COUNT;
+    return is_erasure || (is_fact ? decode_fact : decode_report)(result, row, change);
 }
 
 bool shared_read(Postgres *postgres, const Membership *host, int max_changes, News *news,
@@ -152,11 +178,33 @@ static json_t *base64(const void *bytes, size_t size)
     return json_string_nocheck(text);
 }
 
+/* NULL for no text. */
+static json_t *base64_of_text(const char *text)
+{
+    return text && *text ? base64(text, strlen(text)) : NULL;
+}
+
+static json_t *encode_fact(const Fact *fact)
+{
+    return json_pack("{s:i, s:o*}", "label", fact->kind + FACT_LABELS, "tokens",
+                     base64_of_text(fact->text));
+}
+
+static json_t *encode_report(const Report *report, const Tokens *tokens)
+{
+    return json_pack(
+        "{s:i, s:i, s:o, s:i, s:o*, s:o*}", "label", report->label, "tokenizer", report->tokenizer,
+        "tokens", base64(tokens->hashes, tokens_packed_size(tokens)), "source", report->source,
+        "reporter", base64_of_text(report->reporter), "giver",
+        digest_is_zero(&report->giver) ? NULL : base64(&report->giver, sizeof(Digest)));
+}
+
 static json_t *encode(const Change *change)
 {
     static const char *const kinds[] = {
-        [CHANGE_VOID] = "void",   [CHANGE_REPORT] = "report", [CHANGE_FORGET] = "forget",
-        [CHANGE_RESET] = "reset", [CHANGE_OFFER] = "offer",   [CHANGE_CHECK] = "check",
+        [CHANGE_VOID] = "void",       [CHANGE_REPORT] = "report", [CHANGE_FORGET] = "forget",
+        [CHANGE_RESET] = "reset",     [CHANGE_OFFER] = "offer",   [CHANGE_CHECK] = "check",
+        [CHANGE_RETRACT] = "retract",
     };
     const Report *report = &change->report;
     json_t *object =
@@ -165,12 +213,11 @@ static json_t *encode(const Change *change)
                   base64(&change->model_key, sizeof(Digest)), "digest",
                   base64(&report->digest, change->kind == CHANGE_RESET ? 0 : sizeof(Digest)),
                   "reported", (json_int_t)report->reported);
-    if (change->kind == CHANGE_REPORT || change->kind == CHANGE_OFFER)
-        json_object_update_new(
-            object,
-            json_pack("{s:o, s:i, s:i, s:o}", "model", base64(change->model, strlen(change->model)),
-                      "label", report->label, "tokenizer", report->tokenizer, "tokens",
-                      base64(change->tokens->hashes, tokens_packed_size(change->tokens))));
+    if (change->kind == CHANGE_REPORT || change->kind == CHANGE_OFFER) {
+        json_object_set_new(object, "model", base64(change->model, strlen(change->model)));
+        json_object_update_new(object, change->tokens ? encode_report(report, change->tokens)
+                                                      : encode_fact(&change->fact));
+    }
     return object;
 }
 

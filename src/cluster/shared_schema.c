@@ -6,14 +6,17 @@
 
 #define RANDOM_ID "(1 + floor(random() * 9e15))::bigint"
 
-/* hamsift_cluster  One row. A publisher locks it until it commits, so changes become visible in the
+/* The tables of version 1. A new cluster starts with these and is upgraded like an old one.
+ *
+ * hamsift_cluster  One row. A publisher locks it until it commits, so changes become visible in the
  *                  order of their numbers, and a reader that goes by number skips none.
- * hamsift_ledger   The last change on each message. One without a label is an erasure: of the
- *                  message, or with an empty digest of the whole model, which it does not name.
- *                  Erasures up to `horizon` have been deleted.
+ * hamsift_ledger   The last change on each message or fact. A row without a label is an erasure:
+ *                  a forget or, with an empty digest, a reset. Erasures with numbers up to the
+ *                  cluster's `horizon` have expired and been deleted.
  * hamsift_origins  How far each outbox is published, so that nothing is published twice.
- * hamsift_eras     Where each earlier era ended. A connection's first publication starts an era, so
- *                  a host that has seen further than that knows that PostgreSQL has lost changes.
+ * hamsift_eras     An era lasts from one connection's first publication to the next connection's.
+ *                  This holds the last number of each past era. A host that saw a higher number
+ *                  in that era knows that PostgreSQL has lost changes.
  * hamsift_members  The local databases that have brought their reports along, and when. */
 #define TABLES \
     "CREATE TABLE hamsift_cluster (" \
@@ -21,7 +24,7 @@
     "  head bigint NOT NULL DEFAULT 0, horizon bigint NOT NULL DEFAULT 0," \
     "  keep_erasures interval NOT NULL DEFAULT '30 days');" \
     "INSERT INTO hamsift_cluster" \
-    "  VALUES (" G_STRINGIFY(SHARED_VERSION) ", " RANDOM_ID ", " RANDOM_ID ");" \
+    "  VALUES (1, " RANDOM_ID ", " RANDOM_ID ");" \
     "CREATE TABLE hamsift_ledger (" \
     "  model_key bytea, digest bytea, number bigint NOT NULL UNIQUE, origin bigint NOT NULL," \
     "  reported bigint NOT NULL, model bytea, label bigint, tokenizer bigint, tokens bytea," \
@@ -32,55 +35,80 @@
     "  id bigint PRIMARY KEY, mark bigint NOT NULL, made timestamptz NOT NULL DEFAULT now());" \
     "CREATE TABLE hamsift_eras (" \
     "  id bigint PRIMARY KEY, head bigint NOT NULL, ended timestamptz NOT NULL DEFAULT now());" \
-    "CREATE TABLE hamsift_members (id bigint PRIMARY KEY, joined bigint NOT NULL);" \
+    "CREATE TABLE hamsift_members (id bigint PRIMARY KEY, joined bigint NOT NULL);"
+
+/* A fact is stored with its kind plus 1 as the label, and its text as the payload.
+ *
+ * A host of release 1.0 cannot read the renamed column. So it reconnects, finds the new version, and
+ * keeps its reports in its outbox until it is upgraded too. store/schema.c explains `giver`. */
+#define UPGRADE_TO_2 \
+    "ALTER TABLE hamsift_ledger RENAME tokens TO payload;" \
+    "ALTER TABLE hamsift_ledger" \
+    "  ADD source bigint NOT NULL DEFAULT 0, ADD reporter bytea, ADD giver bytea;" \
+    "UPDATE hamsift_ledger site SET giver = own.model_key FROM hamsift_ledger own" \
+    "  WHERE site.model = '' AND site.label IS NOT NULL AND own.model <> ''" \
+    "    AND own.digest = site.digest AND own.reported = site.reported;" \
+    "DROP TYPE IF EXISTS hamsift_change CASCADE;" \
     "CREATE TYPE hamsift_change AS (" \
     "  kind text, origin bigint, number bigint, model_key bytea, digest bytea, reported bigint," \
-    "  model bytea, label bigint, tokenizer bigint, tokens bytea);"
+    "  model bytea, label bigint, tokenizer bigint, payload bytea, source bigint, reporter bytea," \
+    "  giver bytea);" \
+    "UPDATE hamsift_cluster SET version = 2;"
 
 /* Gives a change the number `n`, or returns false if it changes nothing.
  *
- * A repeated report keeps the first one's tokens, but is numbered anew: its host has passed over the
- * row while the report was waiting. Times decide only about offers, and a message's never goes
- * back, so an offer of something that was erased or relabelled fails whatever the clocks say. */
+ * A change `yields` where model/learning.c would refuse it: source 0 is a command, and 2 is inferred.
+ * The row that it yields to is numbered anew, because the change's host skipped that row while the
+ * change was in its outbox.
+ *
+ * Only offers are judged by their time. A row's time never decreases, so an offer of a report that
+ * was erased or relabelled since fails whatever the hosts' clocks say. */
 #define PUT \
     "CREATE FUNCTION hamsift_put(c hamsift_change, n bigint) RETURNS boolean" \
-    "  LANGUAGE plpgsql AS $f$ DECLARE old hamsift_ledger; BEGIN" \
+    "  LANGUAGE plpgsql AS $f$ DECLARE old hamsift_ledger; yields boolean; BEGIN" \
     "  IF c.kind = 'reset' THEN" \
     "    WITH gone AS (DELETE FROM hamsift_ledger WHERE model_key = c.model_key RETURNING reported)" \
     "      SELECT max(reported) INTO old.reported FROM gone;" \
     "  ELSE" \
-    "    SELECT label, reported INTO old.label, old.reported FROM hamsift_ledger" \
-    "      WHERE model_key = c.model_key AND digest = c.digest;" \
+    "    SELECT label, reported, source, giver INTO old.label, old.reported, old.source, old.giver" \
+    "      FROM hamsift_ledger WHERE model_key = c.model_key AND digest = c.digest;" \
     "  END IF;" \
-    "  IF c.kind = 'forget' AND old.label IS NULL THEN RETURN false;" \
+    "  yields := old.label IS NOT NULL AND (c.kind = 'retract' AND old.source <> 2" \
+    "    OR c.source = 2 AND (c.label = old.label OR old.source = 0)" \
+    "    OR c.giver IS NOT NULL AND (old.giver IS NULL OR c.giver <> old.giver AND c.label = old.label));" \
+    "  IF c.kind IN ('forget', 'retract') AND old.label IS NULL THEN RETURN false;" \
     "  ELSIF c.kind = 'offer' THEN" \
-    "    IF c.label = old.label OR c.reported <= greatest(old.reported, (SELECT reported" \
+    "    IF old.source = 2 AND c.source <> 2 THEN old.reported := NULL; END IF;" \
+    "    IF yields OR c.reported <= greatest(old.reported, (SELECT reported" \
     "      FROM hamsift_ledger WHERE model_key = c.model_key AND digest = '')) THEN RETURN false;" \
     "    END IF;" \
-    "  ELSIF c.label = old.label THEN" \
+    "  ELSIF yields THEN" \
     "    UPDATE hamsift_ledger SET number = n WHERE model_key = c.model_key AND digest = c.digest;" \
     "    RETURN true;" \
     "  END IF;" \
     "  INSERT INTO hamsift_ledger AS l VALUES (c.model_key, c.digest, n, c.origin," \
-    "      greatest(c.reported, old.reported), c.model, c.label, c.tokenizer, c.tokens)" \
+    "      greatest(c.reported, old.reported), c.model, c.label, c.tokenizer, c.payload, now()," \
+    "      coalesce(c.source, 0), c.reporter, c.giver)" \
     "    ON CONFLICT (model_key, digest) DO UPDATE" \
-    "    SET (number, origin, reported, model, label, tokenizer, tokens, published) =" \
-    "      (n, c.origin, excluded.reported, coalesce(c.model, l.model), c.label, c.tokenizer," \
-    "       c.tokens, now());" \
+    "    SET (number, origin, reported, model, label, tokenizer, payload, published, source," \
+    "      reporter, giver) = (n, c.origin, excluded.reported, coalesce(c.model, l.model), c.label," \
+    "      c.tokenizer, c.payload, now(), excluded.source, c.reporter, c.giver);" \
     "  RETURN true;" \
     "END $f$;"
 
 /* Publishes a JSON array of changes. Returns, in order, the numbers of those whose message then has
  * no report. */
 #define PUBLISH \
-    "CREATE FUNCTION hamsift_publish(cluster_id bigint, starts_era boolean, changes json)" \
+    "CREATE OR REPLACE FUNCTION hamsift_publish(cluster_id bigint, starts_era boolean, changes json)" \
     "  RETURNS SETOF bigint LANGUAGE plpgsql AS $f$" \
     "  DECLARE state hamsift_cluster; c hamsift_change; n bigint;" \
     "    batch hamsift_change[] := ARRAY(SELECT (kind, origin, number, decode(key, 'base64')," \
     "        decode(digest, 'base64'), reported, decode(model, 'base64'), label, tokenizer," \
-    "        decode(tokens, 'base64'))::hamsift_change" \
+    "        decode(tokens, 'base64'), source, decode(reporter, 'base64')," \
+    "        decode(giver, 'base64'))::hamsift_change" \
     "      FROM json_to_recordset(changes) AS (kind text, origin bigint, number bigint, key text," \
-    "        digest text, reported bigint, model text, label bigint, tokenizer bigint, tokens text)" \
+    "        digest text, reported bigint, model text, label bigint, tokenizer bigint, tokens text," \
+    "        source bigint, reporter text, giver text)" \
     "      ORDER BY number);" \
     "BEGIN" \
     "  SELECT * INTO STRICT state FROM hamsift_cluster WHERE id = cluster_id FOR UPDATE;" \
@@ -105,10 +133,10 @@
     "  IF n > state.head THEN NOTIFY hamsift; END IF;" \
     "END $f$;"
 
-/* A missing era costs a host one comparison of ledgers. A missing origin would let a backup publish
- * its outbox again, so many more of those are kept than a site's backups can reach. */
+/* Deleting an era costs a host at most one comparison of ledgers. Deleting an origin would let a
+ * restored backup publish its outbox again, so far more origins are kept than backups can reach. */
 #define PRUNE \
-    "CREATE FUNCTION hamsift_prune() RETURNS void LANGUAGE plpgsql AS $f$" \
+    "CREATE OR REPLACE FUNCTION hamsift_prune() RETURNS void LANGUAGE plpgsql AS $f$" \
     "  DECLARE cutoff timestamptz; BEGIN" \
     "  SELECT now() - keep_erasures INTO cutoff FROM hamsift_cluster FOR UPDATE;" \
     "  WITH gone AS (DELETE FROM hamsift_ledger WHERE label IS NULL AND published < cutoff" \
@@ -121,7 +149,10 @@
 
 const char shared_schema[] =
     "DO $do$ BEGIN"
-    "  IF to_regclass('hamsift_cluster') IS NULL THEN " TABLES PUT PUBLISH PRUNE " END IF;"
+    "  IF to_regclass('hamsift_cluster') IS NULL THEN " TABLES " END IF;"
+    "  IF EXISTS (SELECT FROM hamsift_cluster WHERE version = 1 FOR UPDATE) THEN "
+         UPGRADE_TO_2 PUT PUBLISH PRUNE
+    "  END IF;"
     "EXCEPTION WHEN duplicate_table OR duplicate_object OR unique_violation THEN NULL;"
     "END $do$";
 

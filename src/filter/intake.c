@@ -87,11 +87,9 @@ Receipt *intake_collect(Intake *intake)
     }
     Outcome outcome = feedback->outcome;
     metrics_count_outcome(intake->metrics, outcome);
-    receipt->has_changed_model =
-        outcome == OUTCOME_LEARNED || outcome == OUTCOME_RELABELLED || outcome == OUTCOME_FORGOTTEN;
-    if (receipt->has_changed_model && feedback->trains_site)
+    if (feedback->has_changed_ledger && feedback->trains_site)
         see_to_refit(intake, feedback, SITE_MODEL);
-    if (receipt->has_changed_model)
+    if (feedback->has_changed_ledger)
         see_to_refit(intake, feedback, feedback->model);
     Rules rules = policy_rules(receipt->policy, feedback->model);
     bool is_gtube = outcome == OUTCOME_IGNORED;

@@ -28,7 +28,6 @@ typedef struct Receipt {
     Policy *policy;
     int tag;
     GError *error; /* if set, nothing was learned, and the rest is not set */
-    bool has_changed_model;
     Ruling before;
     Ruling after;
 } Receipt;

@@ -90,6 +90,7 @@ static ModelCounts *finish(const CachedModel *cached, const Tokens *tokens, Mode
     if (cached->recent && cached->recent->size > 0)
         count_array_get(&recent, 0, tokens, counts->tallies);
     counts->totals = cached->row.totals;
+    counts->has_facts = cached->row.facts > 0;
     return counts;
 }
 

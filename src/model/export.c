@@ -1,24 +1,10 @@
 #include "model/export.h"
 
-#include "base/channel.h"
-#include "base/error.h"
 #include "base/protocol.h"
+#include "model/export_line.h"
 #include "model/model_parts.h"
+#include "store/fact_table.h"
 #include "store/ledger.h"
-#include "users/address.h"
-
-#include <string.h>
-
-static json_t *encode(const char *model, const Report *report, const Tokens *tokens)
-{
-    g_autofree char *digest = g_base64_encode(report->digest.bytes, sizeof(Digest));
-    g_autofree char *packed =
-        g_base64_encode((const guchar *)tokens->hashes, tokens_packed_size(tokens));
-    return json_pack("{s:s?, s:s, s:s, s:I, s:i, s:s}", "user", is_site_model(model) ? NULL : model,
-                     "digest", digest, "label", label_names[report->label], "reported",
-                     (json_int_t)report->reported, "tokenizer", report->tokenizer, "tokens",
-                     packed);
-}
 
 typedef struct Export {
     Store *store;
@@ -41,7 +27,17 @@ static bool export_report(Export *export, const char *model, int64_t id, const D
     if (!store_end(export->store, db, error))
         return false;
     export->count += tokens != NULL;
-    return !tokens || export->write(export->context, encode(model, &report, tokens), error);
+    return !tokens ||
+           export->write(export->context, export_line_of_report(model, &report, tokens), error);
+}
+
+/* A full model drops the reports that came first, so an import must bring them in the same order.
+ */
+static int by_arrival(const void *left, const void *right)
+{
+    int64_t a = ((const Report *)left)->id;
+    int64_t b = ((const Report *)right)->id;
+    return (a > b) - (a < b);
 }
 
 static bool export_model(Export *export, const char *model, GError **error)
@@ -51,9 +47,14 @@ static bool export_model(Export *export, const char *model, GError **error)
         return false;
     int64_t id = model_row_find(db, model).id;
     g_autoptr(GArray) reports = ledger_list(db, id);
+    g_autoptr(GArray) facts = fact_table_list(db, id);
     bool going = store_end(export->store, db, error);
+    g_array_sort(reports, by_arrival);
     for (guint i = 0; going && i < reports->len; i++)
         going = export_report(export, model, id, &g_array_index(reports, Report, i).digest, error);
+    for (guint i = 0; going && i < facts->len; i++, export->count++)
+        going = export->write(export->context,
+                              export_line_of_fact(model, &g_array_index(facts, Fact, i)), error);
     return going;
 }
 
@@ -79,55 +80,4 @@ json_t *export_ledgers(Models *models, const char *model, ExportWrite *write, vo
         !(model ? export_model(&export, model, error) : export_all(&export, error)))
         return NULL;
     return json_pack("{s:I}", "reports", export.count);
-}
-
-/* GLib's decoder passes over anything, so the text must be what encoding the result gives. */
-static guchar *decode_base64(const char *text, size_t *size)
-{
-    g_autofree guchar *bytes = g_base64_decode(text, size);
-    g_autofree char *again = g_base64_encode(bytes, *size);
-    return g_str_equal(text, again) ? g_steal_pointer(&bytes) : NULL;
-}
-
-static bool decode_model(const json_t *user, char **model, GError **error)
-{
-    const char *name = json_string_value(user);
-    g_auto(Address) address = {0};
-    if (!json_is_null(user) && !(name && address_parse(name, &address) && *address.local))
-        return fail(error, EX_DATAERR,
-                    "\"user\" must be a login, an address, or null for the site");
-    *model = g_strdup(name ? name : SITE_MODEL);
-    return true;
-}
-
-bool export_decode(const char *line, size_t size, char **model, Report *report, Tokens **tokens,
-                   GError **error)
-{
-    json_error_t cause;
-    g_autoptr(json_t) record = json_loadb(line, size, JSON_REJECT_DUPLICATES, &cause);
-    json_t *user;
-    const char *digest_text;
-    const char *label;
-    const char *tokens_text;
-    json_int_t reported;
-    if (!record ||
-        json_unpack_ex(record, &cause, 0, "{s:o, s:s, s:s, s:I, s:i, s:s}", "user", &user, "digest",
-                       &digest_text, "label", &label, "reported", &reported, "tokenizer",
-                       &report->tokenizer, "tokens", &tokens_text) != 0)
-        return fail(error, EX_DATAERR, "not a report: %s", cause.text);
-    if (!g_strv_contains(label_names, label))
-        return fail(error, EX_DATAERR, "\"label\" must be \"spam\" or \"ham\"");
-    if (reported < 0)
-        return fail(error, EX_DATAERR, "\"reported\" must not be negative");
-    report->label = g_str_equal(label, label_names[LABEL_SPAM]) ? LABEL_SPAM : LABEL_HAM;
-    report->reported = reported;
-
-    g_autofree guchar *digest = decode_base64(digest_text, &size);
-    if (!digest || size != sizeof(Digest))
-        return fail(error, EX_DATAERR, "\"digest\" must be 16 bytes in base64");
-    memcpy(&report->digest, digest, size);
-    g_autofree guchar *packed = decode_base64(tokens_text, &size);
-    if (!packed || !(*tokens = tokens_unpack(packed, size)))
-        return fail(error, EX_DATAERR, "\"tokens\" is damaged");
-    return decode_model(user, model, error);
 }

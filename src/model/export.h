@@ -1,4 +1,4 @@
-/* Ledgers as lines of JSON. docs/storage.md describes the format. */
+/* Writes out whole models. */
 #pragma once
 
 #include "model/models.h"
@@ -8,12 +8,7 @@
 /* Takes `line`. Returning false, with `error` set, ends the export. */
 typedef bool ExportWrite(void *context, json_t *line, GError **error);
 
-/* Passes the first line and then each report to `write`: those of `model`, or if that is NULL of
- * all models. Returns the export's last line, or NULL. */
+/* Passes the first line and then each report and fact to `write`: those of `model`, or if that is
+ * NULL of all models. Returns the export's last line, or NULL. */
 json_t *export_ledgers(Models *models, const char *model, ExportWrite *write, void *context,
                        GError **error);
-
-/* Reads one report's line. The caller frees `model` and `tokens`, also after a failure. Fails with
- * EX_DATAERR. */
-bool export_decode(const char *line, size_t size, char **model, Report *report, Tokens **tokens,
-                   GError **error);

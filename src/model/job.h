@@ -13,6 +13,8 @@ typedef struct Job {
     bool is_patient; /* more will follow, so the commit may wait for them */
     bool is_alone;   /* gets a transaction to itself */
 
+    GDestroyNotify free_data; /* for a job that nobody waits for */
+
     /* The writer's. */
     bool is_done;
     GError *error;

@@ -1,7 +1,9 @@
 #include "model/learning.h"
 
+#include "model/facts.h"
 #include "model/model_parts.h"
 #include "model/refit_scheduler.h"
+#include "model/trim.h"
 #include "store/outbox.h"
 
 const char *const outcome_names[] = {"learned",   "relabelled", "unchanged",
@@ -11,82 +13,111 @@ void feedback_clear(Feedback *feedback)
 {
     g_clear_pointer(&feedback->model, g_free);
     g_clear_pointer(&feedback->tokens, g_free);
+    g_clear_pointer(&feedback->facts, g_array_unref);
 }
 
-/* Drops the oldest reports of whichever label has more, so that the rarer one is never starved. */
-static void trim(Batch *batch, const char *model)
+static bool may_forget(const Report *request, const Report *known)
 {
-    const ModelSettings *settings = batch_settings(batch);
-    int64_t max_reports =
-        is_site_model(model) ? settings->max_site_reports : settings->max_user_reports;
-    ModelEdit *edit = batch_edit(batch, model);
-    const ModelRow *row = model_edit_row(edit);
-    while (totals_reports(&row->totals) > max_reports ||
-           row->ledger_tokens > max_reports * TOKENS_PER_REPORT_MAX) {
-        const int64_t *messages = row->totals.messages;
-        Label commoner = messages[LABEL_SPAM] >= messages[LABEL_HAM] ? LABEL_SPAM : LABEL_HAM;
-        Report oldest;
-        if (!ledger_find_oldest(batch_db(batch), row->id, commoner, &oldest))
-            return;
-        model_edit_remove(edit, &oldest);
-        outbox_note_forget(batch_db(batch), model, &oldest.digest);
+    return (request->source != SOURCE_INFERRED || known->source == SOURCE_INFERRED) &&
+           (digest_is_zero(&request->giver) || digest_equal(&request->giver, &known->giver));
+}
+
+/* Whether a report takes the place of an earlier one on the same message. hamsift_put in
+ * cluster/shared_schema.c decides the same between hosts. */
+static bool may_replace(const Report *report, const Report *known, Intent intent)
+{
+    bool is_repeat = report->label == known->label;
+    /* In the site's model a user cannot overrule an admin, nor take over another user's report. */
+    if (!digest_is_zero(&report->giver) && !digest_equal(&report->giver, &known->giver) &&
+        (is_repeat || digest_is_zero(&known->giver)))
+        return false;
+    /* A guess may correct a move, since the message may have been moved back unseen. */
+    if (report->source == SOURCE_INFERRED && (is_repeat || known->source == SOURCE_COMMAND))
+        return false;
+    if (intent != INTENT_IMPORT ||
+        (known->source == SOURCE_INFERRED && report->source != SOURCE_INFERRED))
+        return true;
+    return report->reported > known->reported ||
+           (report->reported == known->reported && !is_repeat);
+}
+
+/* `known` is NULL if the ledger has no report on the message. */
+static Outcome forget(Batch *batch, Feedback *feedback, const Report *known)
+{
+    const Report *request = &feedback->report;
+    bool is_guess = request->source == SOURCE_INFERRED;
+    feedback->has_changed_ledger = known && may_forget(request, known);
+    /* A cluster may have a report that this host has yet to fetch. */
+    if (feedback->has_changed_ledger || (!known && digest_is_zero(&request->giver)))
+        outbox_note(batch_db(batch), is_guess ? CHANGE_RETRACT : CHANGE_FORGET, feedback->model,
+                    &request->digest);
+    if (!feedback->has_changed_ledger)
+        return OUTCOME_UNKNOWN;
+    model_edit_remove(batch_edit(batch, feedback->model), known);
+    return OUTCOME_FORGOTTEN;
+}
+
+/* A repeat replaces the earlier report too: it has a new time, perhaps better tokens, and is
+ * weighed against all that was learned in between. */
+static Outcome add(Batch *batch, Feedback *feedback, const Report *known, Evidence *evidence)
+{
+    Report *report = &feedback->report;
+    if (known && !may_replace(report, known, feedback->intent))
+        return OUTCOME_UNCHANGED;
+    bool is_repeat = known && known->label == report->label;
+    if (is_repeat)
+        report->source = MIN(report->source, known->source);
+    if (known) {
+        model_edit_remove(batch_edit(batch, feedback->model), known);
+        batch_look_up(batch, feedback->model, evidence);
     }
-}
-
-static Outcome outcome_of(const Feedback *feedback, const Report *known)
-{
-    if (feedback->intent == INTENT_FORGET)
-        return known ? OUTCOME_FORGOTTEN : OUTCOME_UNKNOWN;
+    batch_add_report(batch, feedback->model, report, evidence);
+    outbox_note(batch_db(batch), CHANGE_REPORT, feedback->model, &report->digest);
+    trim_reports(batch, feedback->model);
+    feedback->has_changed_ledger = true;
     if (!known)
         return OUTCOME_LEARNED;
-    bool is_outdated =
-        feedback->intent == INTENT_IMPORT && known->reported > feedback->report.reported;
-    return known->label == feedback->report.label || is_outdated ? OUTCOME_UNCHANGED
-                                                                 : OUTCOME_RELABELLED;
+    return is_repeat ? OUTCOME_UNCHANGED : OUTCOME_RELABELLED;
 }
 
-static void apply(Batch *batch, Feedback *feedback)
+/* Sets `evidence` to what the model then knows about the message. */
+static void apply(Batch *batch, Feedback *feedback, Evidence *evidence)
 {
-    Db *db = batch_db(batch);
-    const char *model = feedback->model;
-    ModelEdit *edit = batch_edit(batch, model);
-    Report known;
-    bool is_known = ledger_find(db, model_edit_row(edit)->id, &feedback->report.digest, &known);
-    feedback->outcome = outcome_of(feedback, is_known ? &known : NULL);
-    /* What changes nothing here may change something in a cluster that is ahead of this host. */
-    if (feedback->intent == INTENT_FORGET)
-        outbox_note_forget(db, model, &feedback->report.digest);
-    else if (feedback->intent == INTENT_REPORT && feedback->outcome == OUTCOME_UNCHANGED)
-        outbox_note_report(db, model, &known);
-
-    g_auto(Evidence) evidence = {.tokens = feedback->tokens};
-    batch_look_up(batch, model, &evidence);
-    feedback->before = feedback->after = score_of(&evidence);
-    if (feedback->outcome == OUTCOME_UNCHANGED || feedback->outcome == OUTCOME_UNKNOWN)
-        return;
-    if (is_known) {
-        model_edit_remove(edit, &known);
-        batch_look_up(batch, model, &evidence);
+    int64_t id = model_edit_row(batch_edit(batch, feedback->model))->id;
+    Report found;
+    const Report *known =
+        ledger_find(batch_db(batch), id, &feedback->report.digest, &found) ? &found : NULL;
+    batch_look_up(batch, feedback->model, evidence);
+    feedback->before = score_of(evidence);
+    if (feedback->intent == INTENT_FORGET) {
+        feedback->outcome = forget(batch, feedback, known);
+        batch_look_up(batch, feedback->model, evidence);
+    } else {
+        feedback->outcome = add(batch, feedback, known, evidence);
     }
-    if (feedback->intent != INTENT_FORGET) {
-        batch_add_report(batch, model, &feedback->report, &evidence);
-        outbox_note_report(db, model, &feedback->report);
-        trim(batch, model);
-    }
-    feedback->after = score_of(&evidence);
 }
 
 static void learn(Batch *batch, void *data)
 {
     Feedback *feedback = data;
-    /* The user's model goes first, so that it holds the correction whatever the site's does. */
-    apply(batch, feedback);
-    if (!feedback->trains_site || feedback->outcome == OUTCOME_UNKNOWN)
+    if (feedback->facts) {
+        facts_learn(batch, feedback);
         return;
-    Feedback shared = {feedback->intent, SITE_MODEL, feedback->report, .tokens = feedback->tokens};
-    apply(batch, &shared);
+    }
     g_auto(Evidence) evidence = {.tokens = feedback->tokens};
-    batch_look_up(batch, feedback->model, &evidence);
+    /* The user's model goes first, so that it holds the correction whatever the site's does. */
+    apply(batch, feedback, &evidence);
+    if (feedback->trains_site &&
+        (feedback->has_changed_ledger || feedback->report.source != SOURCE_INFERRED)) {
+        Feedback copy = {feedback->intent, SITE_MODEL, feedback->report,
+                         .tokens = feedback->tokens};
+        /* The copy outlives a reset of the user's model, so it must not hold their name. */
+        report_set_reporter(&copy.report, "");
+        copy.report.giver = digest_of_text(feedback->model);
+        apply(batch, &copy, &evidence);
+        feedback->has_changed_ledger |= copy.has_changed_ledger;
+        batch_look_up(batch, feedback->model, &evidence);
+    }
     feedback->after = score_of(&evidence);
 }
 
@@ -108,6 +139,19 @@ bool learning_wait(Models *models, Feedback *feedback, GError **error)
     return writer_wait(models->writer, &feedback->job, error);
 }
 
+static void free_feedback(void *feedback)
+{
+    feedback_clear(feedback);
+    g_free(feedback);
+}
+
+void learning_submit_and_leave(Models *models, Feedback feedback)
+{
+    Feedback *kept = g_memdup2(&feedback, sizeof feedback);
+    kept->job = (Job){learn, kept, .is_patient = true, .free_data = free_feedback};
+    writer_submit_and_leave(models->writer, &kept->job);
+}
+
 typedef struct Reset {
     const char *model;
     int64_t reports;
@@ -119,7 +163,7 @@ static void erase(Batch *batch, void *data)
     ModelEdit *edit = batch_edit(batch, reset->model);
     reset->reports = totals_reports(&model_edit_row(edit)->totals);
     model_edit_erase(edit);
-    outbox_note_reset(batch_db(batch), reset->model);
+    outbox_note(batch_db(batch), CHANGE_RESET, reset->model, NULL);
 }
 
 bool learning_reset(Models *models, const char *model, int64_t *erased, GError **error)

@@ -1,13 +1,10 @@
-/* What a report does to a model: learning it, relabelling it, forgetting it, and making room. */
+/* What a report does to a model: learning it, relabelling it, and forgetting it. */
 #pragma once
 
+#include "base/fact.h"
 #include "bayes/score.h"
 #include "model/job.h"
 #include "model/models.h"
-
-/* A model may hold this many tokens for each report of its limit, so that huge messages cannot take
- * much more room than ordinary ones. */
-enum { TOKENS_PER_REPORT_MAX = 2000 };
 
 typedef enum Intent {
     INTENT_REPORT,
@@ -18,7 +15,7 @@ typedef enum Intent {
 typedef enum Outcome {
     OUTCOME_LEARNED,
     OUTCOME_RELABELLED,
-    OUTCOME_UNCHANGED,
+    OUTCOME_UNCHANGED, /* the message keeps the label that it had */
     OUTCOME_FORGOTTEN,
     OUTCOME_UNKNOWN, /* there was nothing to forget */
     OUTCOME_IGNORED, /* the test string is never learned */
@@ -27,24 +24,26 @@ typedef enum Outcome {
 
 extern const char *const outcome_names[OUTCOME_COUNT];
 
-/* A request to learn or forget one message, and what came of it. */
+/* A request to learn or forget one message or some facts, and what came of it. */
 typedef struct Feedback {
     Intent intent;
     char *model;
     Report report; /* its id and weight are not used */
     Tokens *tokens;
+    GArray *facts;    /* if not NULL, these Facts are meant, and `tokens` is empty */
     bool trains_site; /* the site's model is to follow the user's */
     bool is_bulk;     /* more will follow, so the commit may wait for them */
 
     /* Set once it is done. Feedback that comes with OUTCOME_IGNORED changes nothing. */
     Outcome outcome;
+    bool has_changed_ledger;
     Score before;
     Score after;
 
     Job job;
 } Feedback;
 
-/* Frees `model` and `tokens`. */
+/* Frees `model`, `tokens` and `facts`. */
 void feedback_clear(Feedback *feedback);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Feedback, feedback_clear)
 
@@ -54,6 +53,10 @@ bool learning_is_done(Models *models, const Feedback *feedback);
 
 /* Returns once the change is durable, or has failed and changed nothing. */
 bool learning_wait(Models *models, Feedback *feedback, GError **error);
+
+/* Queues `feedback`, and takes what it holds. Nobody hears how it went, and it is dropped if the
+ * writer is far behind. */
+void learning_submit_and_leave(Models *models, Feedback feedback);
 
 /* Erases a model, and sets `erased` to the number of reports that it had. */
 bool learning_reset(Models *models, const char *model, int64_t *erased, GError **error);

@@ -3,6 +3,8 @@ libmodel_a_SOURCES = \
 	src/model/cache.c src/model/cache.h \
 	src/model/cached_model.c src/model/cached_model.h \
 	src/model/export.c src/model/export.h \
+	src/model/export_line.c src/model/export_line.h \
+	src/model/facts.c src/model/facts.h \
 	src/model/job.h \
 	src/model/learning.c src/model/learning.h \
 	src/model/model_edit.c src/model/model_edit.h \
@@ -12,6 +14,7 @@ libmodel_a_SOURCES = \
 	src/model/refit.c src/model/refit.h \
 	src/model/refit_scheduler.c src/model/refit_scheduler.h \
 	src/model/replica.c src/model/replica.h \
+	src/model/trim.c src/model/trim.h \
 	src/model/unsettled.c src/model/unsettled.h \
 	src/model/verify.c src/model/verify.h \
 	src/model/write_batch.c src/model/write_batch.h \

@@ -2,6 +2,7 @@
 
 #include "bayes/count_table.h"
 #include "store/count_pages.h"
+#include "store/fact_table.h"
 #include "store/ledger.h"
 
 struct ModelEdit {
@@ -72,15 +73,32 @@ static void note_drift(ModelEdit *edit, Label label, int64_t weight)
     drift_note(&edit->row.drift, label, weight);
 }
 
-void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, ModelCounts *counts)
+/* `sign` is 1 for a report that is added, and -1 for one that is removed. */
+static void note_size(ModelEdit *edit, const Report *report, const Tokens *tokens, int sign)
+{
+    LedgerSize *size = &edit->row.size;
+    size->tokens += sign * (int64_t)tokens->count;
+    if (report->source == SOURCE_INFERRED) {
+        size->inferred_tokens += sign * (int64_t)tokens->count;
+        size->inferred[report->label] += sign;
+    }
+}
+
+/* Makes the model if it does not exist. */
+static int64_t id_of(ModelEdit *edit)
 {
     if (edit->row.id == 0)
         model_row_save(edit->db, edit->name, &edit->row);
-    ledger_insert(edit->db, edit->row.id, report, tokens);
+    return edit->row.id;
+}
+
+void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, ModelCounts *counts)
+{
+    ledger_insert(edit->db, id_of(edit), report, tokens);
     model_counts_add(counts, tokens, report->label, report->weight);
     keep_counts(edit, report, tokens, counts);
     note_drift(edit, report->label, report->weight);
-    edit->row.ledger_tokens += (int64_t)tokens->count;
+    note_size(edit, report, tokens, 1);
     edit->row.last_report = MAX(edit->row.last_report, report->reported);
 }
 
@@ -97,7 +115,23 @@ void model_edit_remove(ModelEdit *edit, const Report *report)
     delete_from_ledger(edit, report);
     model_counts_remove(counts, tokens, report->label, report->weight);
     keep_counts(edit, report, tokens, counts);
-    edit->row.ledger_tokens -= (int64_t)tokens->count;
+    note_size(edit, report, tokens, -1);
+}
+
+bool model_edit_remove_fact(ModelEdit *edit, const Digest *key)
+{
+    bool was_there = edit->row.facts > 0 && fact_table_delete(edit->db, edit->row.id, key);
+    edit->row.facts -= was_there;
+    edit->is_dirty |= was_there;
+    return was_there;
+}
+
+void model_edit_put_fact(ModelEdit *edit, const Fact *fact)
+{
+    model_edit_remove_fact(edit, &fact->key);
+    fact_table_insert(edit->db, id_of(edit), fact);
+    edit->row.facts++;
+    edit->is_dirty = true;
 }
 
 void model_edit_note_fit(ModelEdit *edit, int64_t site_changes, const Drift *settled)
@@ -147,7 +181,7 @@ void model_edit_rebuild(ModelEdit *edit, ReportFilter *keeps, void *context)
 {
     g_autoptr(GArray) reports = ledger_list(edit->db, edit->row.id);
     empty_counts(edit, (Method)edit->row.method);
-    edit->row.ledger_tokens = 0;
+    edit->row.size = (LedgerSize){0};
     for (guint i = 0; i < reports->len; i++) {
         const Report *report = &g_array_index(reports, Report, i);
         if (keeps && !keeps(context, report)) {
@@ -155,7 +189,7 @@ void model_edit_rebuild(ModelEdit *edit, ReportFilter *keeps, void *context)
             continue;
         }
         g_autoptr(Tokens) tokens = ledger_tokens(edit->db, report);
-        edit->row.ledger_tokens += (int64_t)tokens->count;
+        note_size(edit, report, tokens, 1);
         count_tokens(edit, report, tokens);
     }
 }
@@ -163,6 +197,7 @@ void model_edit_rebuild(ModelEdit *edit, ReportFilter *keeps, void *context)
 void model_edit_erase(ModelEdit *edit)
 {
     empty_counts(edit, (Method)edit->row.method);
+    edit->row.facts = 0;
 }
 
 CountArray *model_edit_take_counts(ModelEdit *edit)
@@ -183,7 +218,7 @@ bool model_edit_save(ModelEdit *edit)
 {
     if (!edit->is_dirty)
         return false;
-    if (totals_reports(&edit->row.totals) == 0) {
+    if (totals_reports(&edit->row.totals) + edit->row.facts == 0) {
         model_row_delete(edit->db, &edit->row);
         return true;
     }

@@ -3,6 +3,7 @@
  * transaction. Private to this folder. */
 #pragma once
 
+#include "base/fact.h"
 #include "bayes/ledger_weights.h"
 #include "model/cache.h"
 #include "store/count_array.h"
@@ -10,7 +11,7 @@
 
 typedef struct ModelEdit ModelEdit;
 
-/* A model that does not exist comes into being, with `method`, at its first report. */
+/* A model that does not exist comes into being, with `method`, at its first report or fact. */
 ModelEdit *model_edit_open(Db *db, Cache *cache, const char *name, Method method);
 void model_edit_free(ModelEdit *edit);
 
@@ -25,6 +26,12 @@ void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, Model
 
 /* Takes a report out of the ledger and the counts. */
 void model_edit_remove(ModelEdit *edit, const Report *report);
+
+/* Replaces any fact with the same key. */
+void model_edit_put_fact(ModelEdit *edit, const Fact *fact);
+
+/* Returns whether there was such a fact. */
+bool model_edit_remove_fact(ModelEdit *edit, const Digest *key);
 
 /* Notes that the model's weights take in the site's model as it was after `site_changes`, and that
  * `settled`, which may be NULL, no longer counts toward the next refit. */
@@ -48,7 +55,7 @@ void model_edit_rebuild(ModelEdit *edit, ReportFilter *keeps, void *context);
 /* Empties the model, so that saving deletes it. Nothing may be added before then. */
 void model_edit_erase(ModelEdit *edit);
 
-/* Writes what changed. A model without reports is deleted. Returns whether anything did change. */
+/* Writes what changed. An empty model is deleted. Returns whether anything did change. */
 bool model_edit_save(ModelEdit *edit);
 
 /* Instead of saving after a rebuild: all the counts, to compare with the stored ones. */

@@ -29,7 +29,7 @@ struct RefitScheduler {
  * once as many of the site's reports have changed as half of what it now holds. */
 static bool is_due(const ModelRow *row, const ModelRow *site, Method method)
 {
-    if (row->id == 0)
+    if (totals_reports(&row->totals) == 0)
         return false;
     bool has_site_moved = row->id != site->id && ABS(site->changes - row->site_changes) >
                                                      totals_reports(&site->totals) / 2;
@@ -73,7 +73,8 @@ static bool consider(RefitScheduler *scheduler, const char *model, RefitWhen whe
         return false;
     ModelRow row = model_row_find(db, model);
     ModelRow site = model_row_find(db, SITE_MODEL);
-    *is_wanted = when == REFIT_ALWAYS ? row.id != 0 : is_due(&row, &site, method_of(scheduler));
+    *is_wanted = when == REFIT_ALWAYS ? totals_reports(&row.totals) > 0
+                                      : is_due(&row, &site, method_of(scheduler));
     if (*is_wanted && when == REFIT_IF_DUE_AND_QUICK &&
         (totals_reports(&row.totals) > QUICK_REPORTS_MAX || is_running(scheduler, model))) {
         refit_in_background(scheduler->models, model);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "model/model_parts.h"
+#include "store/fact_table.h"
 
 #include <string.h>
 
@@ -101,17 +102,26 @@ bool replica_queue_ledger(Replica *replica, const Membership *next, int64_t offe
 static bool is_same(Db *db, const Report *known, const Report *report, const Tokens *tokens)
 {
     if (known->label != report->label || known->reported != report->reported ||
-        known->tokenizer != report->tokenizer)
+        known->tokenizer != report->tokenizer || known->source != report->source ||
+        !g_str_equal(known->reporter, report->reporter) ||
+        !digest_equal(&known->giver, &report->giver))
         return false;
     g_autoptr(Tokens) kept = ledger_tokens(db, known);
     return kept->count == tokens->count &&
            memcmp(kept->hashes, tokens->hashes, tokens_packed_size(tokens)) == 0;
 }
 
-/* Makes the ledger hold exactly the change's report, or none on its message if `tokens` is NULL. */
-static void adopt_report(Batch *batch, Replica *replica, const Change *change, const Tokens *tokens)
+/* Makes the model hold exactly the change's report or fact, or nothing with its digest. */
+static void adopt_change(Batch *batch, Replica *replica, const Change *change)
 {
     ModelEdit *edit = batch_edit(batch, change->model);
+    if (change->fact.kind != FACT_NONE) {
+        model_edit_put_fact(edit, &change->fact);
+        return;
+    }
+    const Tokens *tokens = change->tokens;
+    if (!tokens)
+        model_edit_remove_fact(edit, &change->report.digest);
     Report report = change->report;
     Report known;
     bool is_known = ledger_find(batch_db(batch), model_edit_row(edit)->id, &report.digest, &known);
@@ -132,7 +142,8 @@ static void acknowledge(Batch *batch, const Step *step)
     for (guint i = 0; i < step->changes->len; i++) {
         const Change *change = &g_array_index(step->changes, Change, i);
         if (outbox_remove(batch_db(batch), change) && step->is_absent[i] && change->model)
-            adopt_report(batch, step->replica, change, NULL);
+            adopt_change(batch, step->replica,
+                         &(Change){.model = change->model, .report = change->report});
     }
 }
 
@@ -153,17 +164,25 @@ static bool awaits_publication(void *context, const Report *report)
     return outbox_covers(model->db, model->key, &report->digest);
 }
 
-/* Reports that are still in the outbox stay, since the cluster will put them after the reset. */
+/* Reports and facts that are still in the outbox stay, since the cluster will put them after the
+ * reset. */
 static void adopt_reset(Batch *batch, const Step *step, const Change *change)
 {
     /* A reset that this host made was applied then, and any report since is later. */
     if (change->origin == step->replica->session)
         return;
-    char *model = outbox_find_model(batch_db(batch), &change->model_key);
+    char *model = model_row_find_name(batch_db(batch), &change->model_key);
     if (!model)
         return;
-    model_edit_rebuild(batch_edit(batch, model), awaits_publication,
-                       &(ResetModel){batch_db(batch), &change->model_key});
+    Db *db = batch_db(batch);
+    ModelEdit *edit = batch_edit(batch, model);
+    model_edit_rebuild(edit, awaits_publication, &(ResetModel){db, &change->model_key});
+    g_autoptr(GArray) facts = fact_table_list(db, model_edit_row(edit)->id);
+    for (guint i = 0; i < facts->len; i++) {
+        const Digest *key = &g_array_index(facts, Fact, i).key;
+        if (!outbox_covers(db, &change->model_key, key))
+            model_edit_remove_fact(edit, key);
+    }
     unsettled_note_reset(step->replica->unsettled, model);
     g_ptr_array_add(step->erased, model);
 }
@@ -175,7 +194,7 @@ static void adopt(Batch *batch, const Step *step)
         if (change->kind == CHANGE_RESET)
             adopt_reset(batch, step, change);
         else if (!outbox_covers(batch_db(batch), &change->model_key, &change->report.digest))
-            adopt_report(batch, step->replica, change, change->tokens);
+            adopt_change(batch, step->replica, change);
     }
 }
 

@@ -23,7 +23,8 @@ static bool counts_match_ledger(Db *db, const char *model, Verification *verific
         g_autoptr(CountArray) expected = model_edit_take_counts(edit);
         g_autoptr(CountArray) found = count_pages_read_all(db, &stored);
         matches = memcmp(&row->totals, &stored.totals, sizeof(Totals)) == 0 &&
-                  row->ledger_tokens == stored.ledger_tokens && expected->size == found->size &&
+                  memcmp(&row->size, &stored.size, sizeof(LedgerSize)) == 0 &&
+                  expected->size == found->size &&
                   memcmp(expected->counts, found->counts, count_array_bytes(found)) == 0;
         verification->models++;
         verification->reports += totals_reports(&row->totals);

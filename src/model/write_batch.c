@@ -50,7 +50,7 @@ void batch_look_up(Batch *batch, const char *model, Evidence *evidence)
 void batch_add_report(Batch *batch, const char *model, Report *report, Evidence *evidence)
 {
     ModelEdit *edit = batch_edit(batch, model);
-    if (model_edit_row(edit)->id == 0)
+    if (totals_reports(&model_edit_row(edit)->totals) == 0)
         model_edit_note_fit(edit, model_edit_row(batch_edit(batch, SITE_MODEL))->changes, NULL);
     report->weight = score_weigh(evidence, report->label);
     model_edit_add(edit, report, evidence->tokens, evidence->own);

@@ -9,6 +9,7 @@
 enum {
     BATCH_JOBS_MAX = 2048,
     BATCH_TIME_MAX = 500 * G_TIME_SPAN_MILLISECOND,
+    UNATTENDED_MAX = 1000,
     UPKEEP_INTERVAL = G_TIME_SPAN_SECOND,
 };
 
@@ -24,6 +25,7 @@ struct Writer {
     GCond done;
     int bell;
     GQueue lanes;    /* those with jobs, in turn */
+    Lane unattended; /* jobs that nobody waits for */
     bool is_awaited; /* someone wants the open batch committed */
     bool is_stopping;
 };
@@ -72,6 +74,10 @@ static void finish(Writer *writer, GPtrArray *jobs, const GError *error)
     HOLD(&writer->mutex);
     for (guint i = 0; i < jobs->len; i++) {
         Job *job = jobs->pdata[i];
+        if (job->free_data) {
+            job->free_data(job->data);
+            continue;
+        }
         job->error = error ? g_error_copy(error) : NULL;
         job->is_done = true;
     }
@@ -179,13 +185,27 @@ void writer_set_bell(Writer *writer, int bell)
     writer->bell = bell;
 }
 
-void writer_submit(Writer *writer, Lane *lane, Job *job)
+static void enqueue(Writer *writer, Lane *lane, Job *job)
 {
-    HOLD(&writer->mutex);
     if (g_queue_is_empty(&lane->jobs))
         g_queue_push_tail(&writer->lanes, lane);
     g_queue_push_tail(&lane->jobs, job);
     g_cond_signal(&writer->work);
+}
+
+void writer_submit(Writer *writer, Lane *lane, Job *job)
+{
+    HOLD(&writer->mutex);
+    enqueue(writer, lane, job);
+}
+
+void writer_submit_and_leave(Writer *writer, Job *job)
+{
+    HOLD(&writer->mutex);
+    if (writer->unattended.jobs.length < UNATTENDED_MAX)
+        enqueue(writer, &writer->unattended, job);
+    else
+        job->free_data(job->data);
 }
 
 bool writer_has_done(Writer *writer, const Job *job)

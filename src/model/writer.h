@@ -27,5 +27,9 @@ bool writer_has_done(Writer *writer, const Job *job);
 /* Returns once the job is durable, or has failed and changed nothing. */
 bool writer_wait(Writer *writer, Job *job, GError **error);
 
+/* Submits a job that nobody waits for. The writer passes its data to `free_data` when it has run or
+ * failed, or at once if too many such jobs are waiting. */
+void writer_submit_and_leave(Writer *writer, Job *job);
+
 /* Submits a job of its own transaction, and waits for it. */
 bool writer_run(Writer *writer, void (*run)(Batch *batch, void *data), void *data, GError **error);

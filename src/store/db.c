@@ -156,6 +156,15 @@ bool sql_row(Db *db, sqlite3_stmt *query)
     return check(db, code) && code == SQLITE_ROW;
 }
 
+Digest sql_digest(sqlite3_stmt *query, int column)
+{
+    Digest digest = {0};
+    const void *bytes = sqlite3_column_blob(query, column);
+    if (sqlite3_column_bytes(query, column) == sizeof digest)
+        memcpy(&digest, bytes, sizeof digest);
+    return digest;
+}
+
 int64_t sql_integer(Db *db, sqlite3_stmt *query)
 {
     int64_t value = sql_row(db, query) ? sqlite3_column_int64(query, 0) : 0;

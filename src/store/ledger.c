@@ -2,27 +2,30 @@
 
 #include "store/sql.h"
 
-#include <string.h>
-
 /* In the order of REPORT_COLUMNS. */
 static bool next_report(Db *db, sqlite3_stmt *query, Report *report)
 {
     if (!sql_row(db, query))
         return false;
-    const void *digest = sqlite3_column_blob(query, 1);
     int label = sqlite3_column_int(query, 2);
-    if (sqlite3_column_bytes(query, 1) != sizeof(Digest) || label < 0 || label >= LABEL_COUNT) {
+    int source = sqlite3_column_int(query, 6);
+    if (sqlite3_column_bytes(query, 1) != sizeof(Digest) || label < 0 || label >= LABEL_COUNT ||
+        source < 0 || source >= SOURCE_COUNT) {
         db_found_damage(db, "a report");
         return false;
     }
     *report = (Report){
         .id = sqlite3_column_int64(query, 0),
+        .digest = sql_digest(query, 1),
         .label = (Label)label,
         .reported = sqlite3_column_int64(query, 3),
         .weight = (uint32_t)sqlite3_column_int64(query, 4),
         .tokenizer = sqlite3_column_int(query, 5),
+        .source = (Source)source,
+        .giver = sql_digest(query, 8),
     };
-    memcpy(&report->digest, digest, sizeof(Digest));
+    const char *reporter = (const char *)sqlite3_column_text(query, 7);
+    report_set_reporter(report, reporter ? reporter : "");
     return true;
 }
 
@@ -33,10 +36,11 @@ bool ledger_find(Db *db, int64_t model, const Digest *digest, Report *report)
         report);
 }
 
-bool ledger_find_oldest(Db *db, int64_t model, Label label, Report *report)
+bool ledger_find_first(Db *db, int64_t model, bool is_inferred, Label label, Report *report)
 {
-    return next_report(db, sql_query(db, SQL_REPORT_OLDEST, SQL_INT(model), SQL_INT(label)),
-                       report);
+    return next_report(
+        db, sql_query(db, SQL_REPORT_FIRST, SQL_INT(model), SQL_INT(is_inferred), SQL_INT(label)),
+        report);
 }
 
 GArray *ledger_list(Db *db, int64_t model)
@@ -68,9 +72,11 @@ Tokens *ledger_tokens(Db *db, const Report *report)
 
 void ledger_insert(Db *db, int64_t model, Report *report, const Tokens *tokens)
 {
-    sql_run(db, SQL_REPORT_INSERT, SQL_INT(model), SQL_BLOB(&report->digest, sizeof(Digest)),
+    sql_run(db, SQL_REPORT_INSERT, SQL_BLOB(&report->digest, sizeof(Digest)),
             SQL_INT(report->label), SQL_INT(report->reported), SQL_INT(report->weight),
-            SQL_INT(report->tokenizer));
+            SQL_INT(report->tokenizer), SQL_INT(report->source), SQL_TEXT(report->reporter),
+            SQL_BLOB(&report->giver, digest_is_zero(&report->giver) ? 0 : sizeof(Digest)),
+            SQL_INT(model));
     report->id = sqlite3_last_insert_rowid(db_handle(db));
     sql_run(db, SQL_TOKENS_INSERT, SQL_INT(report->id),
             SQL_BLOB(tokens->hashes, tokens_packed_size(tokens)));

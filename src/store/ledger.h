@@ -5,9 +5,12 @@
 #include "base/tokens.h"
 #include "store/db.h"
 
-/* These two return false if there is no such report. */
+/* Returns false if there is no such report. */
 bool ledger_find(Db *db, int64_t model, const Digest *digest, Report *report);
-bool ledger_find_oldest(Db *db, int64_t model, Label label, Report *report);
+
+/* The same for the report with `label` that has been in the ledger longest, among the inferred
+ * reports or among the others. */
+bool ledger_find_first(Db *db, int64_t model, bool is_inferred, Label label, Report *report);
 
 /* Every Report of the model, in order of digest. */
 GArray *ledger_list(Db *db, int64_t model);

@@ -16,7 +16,7 @@ static ModelRow read_row(Db *db, sqlite3_stmt *query)
         for (Label label = 0; label < LABEL_COUNT; label++)
             sums[i][label] = sqlite3_column_int64(query, column++);
     row.totals.vocabulary = sqlite3_column_int64(query, column++);
-    row.ledger_tokens = sqlite3_column_int64(query, column++);
+    row.size.tokens = sqlite3_column_int64(query, column++);
     row.drift.reports = sqlite3_column_int64(query, column++);
     row.drift.weight = sqlite3_column_int64(query, column++);
     row.changes = sqlite3_column_int64(query, column++);
@@ -24,7 +24,11 @@ static ModelRow read_row(Db *db, sqlite3_stmt *query)
     row.last_report = sqlite3_column_int64(query, column++);
     row.revision = sqlite3_column_int64(query, column++);
     row.generation = sqlite3_column_int64(query, column++);
-    row.page_bits = (unsigned)sqlite3_column_int(query, column);
+    row.page_bits = (unsigned)sqlite3_column_int(query, column++);
+    for (Label label = 0; label < LABEL_COUNT; label++)
+        row.size.inferred[label] = sqlite3_column_int64(query, column++);
+    row.size.inferred_tokens = sqlite3_column_int64(query, column++);
+    row.facts = sqlite3_column_int64(query, column);
     if (row.page_bits <= PAGE_BITS_MAX && row.id > 0 && row.id <= UINT32_MAX)
         return row;
     db_found_damage(db, "a model's record");
@@ -35,6 +39,12 @@ ModelRow model_row_find(Db *db, const char *name)
 {
     sqlite3_stmt *query = sql_query(db, SQL_MODEL_FIND, SQL_TEXT(name));
     return sql_row(db, query) ? read_row(db, query) : (ModelRow){0};
+}
+
+char *model_row_find_name(Db *db, const Digest *key)
+{
+    sqlite3_stmt *query = sql_query(db, SQL_MODEL_BY_KEY, SQL_BLOB(key, sizeof *key));
+    return sql_row(db, query) ? g_strdup((const char *)sqlite3_column_text(query, 0)) : NULL;
 }
 
 static void clear_name(void *model)
@@ -58,15 +68,18 @@ GArray *model_row_list(Db *db)
 void model_row_save(Db *db, const char *name, ModelRow *row)
 {
     const Totals *totals = &row->totals;
+    Digest key = digest_of_text(name);
     row->revision++;
     sql_run(db, SQL_MODEL_SAVE, SQL_INT(row->id), SQL_TEXT(name), SQL_INT(row->method),
             SQL_INT(totals->messages[LABEL_HAM]), SQL_INT(totals->messages[LABEL_SPAM]),
             SQL_INT(totals->weight[LABEL_HAM]), SQL_INT(totals->weight[LABEL_SPAM]),
             SQL_INT(totals->mass[LABEL_HAM]), SQL_INT(totals->mass[LABEL_SPAM]),
-            SQL_INT(totals->vocabulary), SQL_INT(row->ledger_tokens), SQL_INT(row->drift.reports),
+            SQL_INT(totals->vocabulary), SQL_INT(row->size.tokens), SQL_INT(row->drift.reports),
             SQL_INT(row->drift.weight), SQL_INT(row->changes), SQL_INT(row->site_changes),
             SQL_INT(row->last_report), SQL_INT(row->revision), SQL_INT(row->generation),
-            SQL_INT(row->page_bits));
+            SQL_INT(row->page_bits), SQL_INT(row->size.inferred[LABEL_HAM]),
+            SQL_INT(row->size.inferred[LABEL_SPAM]), SQL_INT(row->size.inferred_tokens),
+            SQL_INT(row->facts), SQL_BLOB(&key, sizeof key));
     if (row->id == 0 && !db_has_failed(db))
         row->id = sqlite3_last_insert_rowid(db_handle(db));
 }
@@ -75,5 +88,6 @@ void model_row_delete(Db *db, const ModelRow *row)
 {
     count_pages_delete(db, row);
     sql_run(db, SQL_REPORTS_DELETE, SQL_INT(row->id));
+    sql_run(db, SQL_FACTS_DELETE, SQL_INT(row->id));
     sql_run(db, SQL_MODEL_DELETE, SQL_INT(row->id));
 }

@@ -1,45 +1,42 @@
-/* The changes to the ledger that a cluster has yet to hear of. It keeps only the last one on each
- * message, and holds neither tokens nor names: those are read from the ledger when it is sent. */
+/* The changes that a cluster has yet to hear of. The outbox keeps only the last change on each
+ * message or fact. It holds neither tokens nor names, which are read when the change is sent. */
 #pragma once
 
+#include "base/fact.h"
 #include "store/ledger.h"
 
 /* These numbers are stored. */
 typedef enum ChangeKind {
-    CHANGE_VOID, /* superseded; sent only so that its number counts as published */
-    CHANGE_REPORT,
+    CHANGE_VOID,   /* superseded; sent only so that its number counts as published */
+    CHANGE_REPORT, /* a report or a fact */
     CHANGE_FORGET,
     CHANGE_RESET,
-    CHANGE_OFFER, /* a report, unless the cluster has later word on the message */
-    CHANGE_CHECK, /* asks whether the cluster still has the report */
+    CHANGE_OFFER,   /* a report, unless the cluster has a later change on the message */
+    CHANGE_CHECK,   /* asks whether the cluster still has the report */
+    CHANGE_RETRACT, /* a forget, unless the cluster's report is more than inferred */
+    CHANGE_KINDS,
 } ChangeKind;
 
 typedef struct Change {
     ChangeKind kind;
-    int64_t origin; /* the db_session that made it */
-    int64_t number; /* ascends, in an outbox or in the cluster */
-    Digest model_key;
-    char *model;    /* NULL where the key has to do */
-    Report report;  /* for an erasure, only the digest and the time */
-    Tokens *tokens; /* NULL for an erasure */
+    int64_t origin;   /* the db_session that made it */
+    int64_t number;   /* ascends, in an outbox or in the cluster */
+    Digest model_key; /* digest_of_text of the model's name */
+    char *model;      /* NULL if only the key is known */
+    Report report;    /* for a fact or an erasure, only the digest and the time */
+    Tokens *tokens;   /* NULL unless it carries a report */
+    Fact fact;        /* of kind FACT_NONE unless it carries a fact */
 } Change;
 
-/* An empty array of Change, which owns their names and tokens. */
+/* An empty array of Change, which owns what they point to. */
 GArray *changes_new(void);
 
-/* A hash that stands for a model where its name must not stay. */
-Digest outbox_model_key(const char *model);
+/* Notes a change to the report or fact with that digest, or with NULL to the whole model. Does
+ * nothing unless the database is enrolled in a cluster. */
+void outbox_note(Db *db, ChangeKind kind, const char *model, const Digest *digest);
 
-/* The name of the model with that key, for the caller to free; or NULL. It tries every name. */
-char *outbox_find_model(Db *db, const Digest *model_key);
-
-/* These do nothing unless the database is enrolled in a cluster. */
-void outbox_note_report(Db *db, const char *model, const Report *report);
-void outbox_note_forget(Db *db, const char *model, const Digest *digest);
-void outbox_note_reset(Db *db, const char *model);
-
-/* Queues every report that is not waiting already: an offer if it was made after `time`, and
- * otherwise a check. The labels come mixed, which is how other hosts learn best. */
+/* Queues every report and fact that is not waiting already: an offer if it was made after `time`,
+ * and otherwise a check. The labels come mixed, which is how other hosts learn best. */
 void outbox_note_ledger(Db *db, int64_t time);
 
 /* Whether a change on this message, or a reset of its model, is waiting. */

@@ -1,14 +1,17 @@
 #include "store/schema.h"
 
 #include "base/error.h"
+#include "base/report.h"
 #include "store/sql.h"
 
 #define APPLICATION_ID 1214344550 /* "Hamf" */
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 
-/* Tokens lie apart from `reports`, which a refit rewrites. AUTOINCREMENT keeps an id from being
- * used twice, which the cache and a refit in progress rely on. pages.c explains `pages`. */
-static const char tables[] = //
+/* A new database starts in format 1 and is migrated, so that it cannot differ from an old one.
+ *
+ * Tokens lie apart from `reports`, which a refit rewrites. AUTOINCREMENT keeps an id from being
+ * used twice, which the cache and a refit in progress rely on. count_pages.c explains `pages`. */
+static const char format_1[] = //
     "CREATE TABLE models ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, method INT NOT NULL,"
     "  ham_messages INT NOT NULL, spam_messages INT NOT NULL,"
@@ -35,10 +38,52 @@ static const char tables[] = //
     "  position INT NOT NULL, checked INT NOT NULL, era INT NOT NULL, head INT NOT NULL);"
     "INSERT INTO membership VALUES (random(), 0, 0, 0, 0, 0, 0);";
 
-static void create(Db *db)
+/* A model's `key` is digest_of_text of its name. The site's copy of a user's report has that key as
+ * its `giver`; in format 1 it can be told only by its having the same time as the user's. */
+static const char format_2[] = //
+    "ALTER TABLE models ADD key BLOB;"
+    "ALTER TABLE models ADD inferred_ham INT NOT NULL DEFAULT 0;"
+    "ALTER TABLE models ADD inferred_spam INT NOT NULL DEFAULT 0;"
+    "ALTER TABLE models ADD inferred_tokens INT NOT NULL DEFAULT 0;"
+    "ALTER TABLE models ADD facts INT NOT NULL DEFAULT 0;"
+    "UPDATE models SET key = digest_of_text(name);"
+    "CREATE INDEX models_by_key ON models (key);"
+    "ALTER TABLE reports ADD source INT NOT NULL DEFAULT 0;"
+    "ALTER TABLE reports ADD reporter TEXT NOT NULL DEFAULT '';"
+    "ALTER TABLE reports ADD giver BLOB NOT NULL DEFAULT x'';"
+    "UPDATE reports SET giver = copied.key FROM ("
+    "  SELECT copy.id, user.key FROM models site, models user"
+    "  CROSS JOIN reports own ON own.model = user.id"
+    "  CROSS JOIN reports copy ON copy.model = site.id AND copy.digest = own.digest"
+    "  WHERE site.name = '' AND user.name <> '' AND copy.reported = own.reported"
+    ") AS copied WHERE reports.id = copied.id;"
+    "DROP INDEX reports_by_age;"
+    "CREATE INDEX reports_by_arrival ON reports (model, " IS_INFERRED ", label);"
+    "ALTER TABLE outbox DROP report;"
+    "CREATE TABLE facts ("
+    "  id INTEGER PRIMARY KEY, model INT NOT NULL, key BLOB NOT NULL, kind INT NOT NULL,"
+    "  time INT NOT NULL, text TEXT, UNIQUE (model, key));"
+    "CREATE INDEX facts_by_arrival ON facts (model, kind);";
+
+/* Each script leads from the format of its index to the next. */
+static const char *const migrations[FORMAT_VERSION] = {format_1, format_2};
+
+static void sql_digest_of_text(sqlite3_context *call, int count G_GNUC_UNUSED,
+                               sqlite3_value **values)
 {
-    sql_script(db, "PRAGMA page_size = 16384; BEGIN IMMEDIATE");
-    sql_script(db, tables);
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    Digest digest = digest_of_text(text ? text : "");
+    sqlite3_result_blob(call, &digest, sizeof digest, SQLITE_TRANSIENT);
+}
+
+/* One transaction, so that a crash leaves the old format whole. */
+static void migrate(Db *db, int64_t version)
+{
+    sqlite3_create_function(db_handle(db), "digest_of_text", 1, SQLITE_UTF8, NULL,
+                            sql_digest_of_text, NULL, NULL);
+    sql_script(db, "PRAGMA page_size = 16384; PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE");
+    for (; version < FORMAT_VERSION; version++)
+        sql_script(db, migrations[version]);
     sql_script(db, "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
     sql_script(db, "PRAGMA user_version = " G_STRINGIFY(FORMAT_VERSION));
     sql_script(db, "COMMIT");
@@ -51,7 +96,7 @@ void schema_establish(Db *db, const char *path)
     int64_t objects = sql_integer(db, sql_query(db, SQL_SCHEMA_SIZE, SQL_NONE));
     GError *refusal = NULL;
     if (application == 0 && version == 0 && objects == 0)
-        create(db);
+        migrate(db, 0);
     else if (application != APPLICATION_ID || version < 1)
         fail(&refusal, EX_TEMPFAIL, "%s is not a hamsift database, and is left untouched", path);
     else if (version > FORMAT_VERSION)
@@ -59,6 +104,8 @@ void schema_establish(Db *db, const char *path)
              "%s has format %" G_GINT64_FORMAT ", which is newer than this release's %d, and is "
              "left untouched; upgrade hamsift",
              path, version, FORMAT_VERSION);
+    else if (version < FORMAT_VERSION)
+        migrate(db, version);
     if (refusal)
         db_abort(db, refusal);
 }

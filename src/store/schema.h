@@ -3,6 +3,6 @@
 
 #include "store/db.h"
 
-/* Makes an empty database one of ours, or checks that it is ours and not from a later release.
- * Anything else fails `db` without being written to. Call it outside a transaction. */
+/* Brings an empty database, or one of an earlier release, to the current format. A foreign one, or
+ * one of a later release, fails `db` without being written to. Call it outside a transaction. */
 void schema_establish(Db *db, const char *path);

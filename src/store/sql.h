@@ -1,6 +1,7 @@
 /* Connections and statements. Private to this folder. */
 #pragma once
 
+#include "base/report.h"
 #include "store/db.h"
 #include "store/statements.h"
 
@@ -56,6 +57,9 @@ bool sql_row(Db *db, sqlite3_stmt *query);
 
 /* Runs a statement that returns no rows. */
 #define sql_run(db, statement, ...) (void)sql_row(db, sql_query(db, statement, __VA_ARGS__))
+
+/* All zero unless the column holds a digest. */
+Digest sql_digest(sqlite3_stmt *query, int column);
 
 /* The first column of a statement's first row, or 0. */
 int64_t sql_integer(Db *db, sqlite3_stmt *query);

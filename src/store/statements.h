@@ -4,13 +4,16 @@
 #define MODEL_COLUMNS                                                                              \
     "id, name, method, ham_messages, spam_messages, ham_weight, spam_weight, ham_mass, "           \
     "spam_mass, vocabulary, ledger_tokens, drift_reports, drift_weight, "                          \
-    "changes, site_changes, last_report, revision, generation, page_bits"
+    "changes, site_changes, last_report, revision, generation, page_bits, "                        \
+    "inferred_ham, inferred_spam, inferred_tokens, facts"
 
-#define REPORT_COLUMNS "id, digest, label, reported, weight, tokenizer"
+#define REPORT_COLUMNS "id, digest, label, reported, weight, tokenizer, source, reporter, giver"
+#define FACT_COLUMNS "key, kind, time, text"
+#define IS_INFERRED "source = 2"
 
 #define MEMBERSHIP_COLUMNS "database, is_enrolled, cluster, position, checked, era, head"
 
-#define INTO_OUTBOX "INTO outbox (kind, origin, model_key, digest, report, queued) "
+#define INTO_OUTBOX "INTO outbox (kind, origin, model_key, digest, queued) "
 
 // clang-format off
 #define STATEMENTS(X) \
@@ -24,29 +27,37 @@
     X(WRITE_NOTHING,   "DELETE FROM models WHERE 0") \
     X(MODEL_FIND,      "SELECT " MODEL_COLUMNS " FROM models WHERE name = ?") \
     X(MODEL_LIST,      "SELECT " MODEL_COLUMNS " FROM models ORDER BY name") \
-    X(MODEL_NAMES,     "SELECT name FROM models") \
-    X(MODEL_SAVE,      "REPLACE INTO models (" MODEL_COLUMNS ") VALUES (nullif(?, 0), ?, ?, ?, ?, " \
-                       "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
+    X(MODEL_BY_KEY,    "SELECT name FROM models WHERE key = ?") \
+    X(MODEL_SAVE,      "REPLACE INTO models (" MODEL_COLUMNS ", key) VALUES (nullif(?, 0), ?, ?, " \
+                       "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
     X(MODEL_DELETE,    "DELETE FROM models WHERE id = ?") \
     X(PAGES_READ,      "SELECT id, counts FROM pages WHERE id BETWEEN ? AND ?") \
     X(PAGES_DELETE,    "DELETE FROM pages WHERE id BETWEEN ? AND ?") \
     X(PAGE_SAVE,       "REPLACE INTO pages (id, counts) VALUES (?, ?)") \
     X(REPORT_FIND,     "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? AND digest = ?") \
     X(REPORT_LIST,     "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? ORDER BY digest") \
-    X(REPORT_OLDEST,   "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? AND label = ? " \
-                       "ORDER BY reported, digest LIMIT 1") \
-    X(REPORT_INSERT,   "INSERT INTO reports (model, digest, label, reported, weight, tokenizer) " \
-                       "VALUES (?, ?, ?, ?, ?, ?)") \
+    X(REPORT_FIRST,    "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? AND " \
+                       "(" IS_INFERRED ") = ? AND label = ? ORDER BY id LIMIT 1") \
+    X(REPORT_INSERT,   "INSERT INTO reports (" REPORT_COLUMNS ", model) " \
+                       "VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
     X(REPORT_REWEIGH,  "UPDATE reports SET weight = ? WHERE id = ?") \
     X(REPORT_DELETE,   "DELETE FROM reports WHERE id = ?") \
     X(REPORTS_DELETE,  "DELETE FROM reports WHERE model = ?") \
+    X(FACT_FIND,       "SELECT " FACT_COLUMNS " FROM facts WHERE model = ? AND key = ?") \
+    X(FACT_LIST,       "SELECT " FACT_COLUMNS " FROM facts WHERE model = ? ORDER BY id") \
+    X(FACT_SURPLUS,    "SELECT " FACT_COLUMNS " FROM facts WHERE model = ? AND kind = ? " \
+                       "ORDER BY id DESC LIMIT -1 OFFSET ?") \
+    X(FACT_INSERT,     "INSERT INTO facts (" FACT_COLUMNS ", model) VALUES (?, ?, ?, ?, ?)") \
+    X(FACT_DELETE,     "DELETE FROM facts WHERE model = ? AND key = ? RETURNING 1") \
+    X(FACTS_DELETE,    "DELETE FROM facts WHERE model = ?") \
     X(MEMBERSHIP_READ, "SELECT " MEMBERSHIP_COLUMNS " FROM membership") \
     X(MEMBERSHIP_SAVE, "REPLACE INTO membership (rowid, " MEMBERSHIP_COLUMNS ") " \
                        "VALUES (1, ?, ?, ?, ?, ?, ?, ?)") \
-    X(OUTBOX_INSERT,   "INSERT " INTO_OUTBOX "VALUES (?, ?, ?, ?, ?, ?)") \
+    X(OUTBOX_INSERT,   "INSERT " INTO_OUTBOX "VALUES (?, ?, ?, ?, ?)") \
     X(OUTBOX_INSERT_MODEL, "INSERT OR IGNORE " INTO_OUTBOX "SELECT iif(reported > ?, ?, ?), ?, ?, " \
-                       "digest, id, reported FROM reports WHERE model = ? ORDER BY digest") \
-    X(OUTBOX_VOID,     "UPDATE outbox SET kind = 0, model_key = NULL, digest = NULL, report = NULL " \
+                       "digest, reported FROM (SELECT model, digest, reported FROM reports UNION ALL " \
+                       "SELECT model, key, time FROM facts) WHERE model = ? ORDER BY digest") \
+    X(OUTBOX_VOID,     "UPDATE outbox SET kind = 0, model_key = NULL, digest = NULL " \
                        "WHERE model_key = ? AND digest BETWEEN ? AND ? AND origin <> ?") \
     X(OUTBOX_DROP,     "DELETE FROM outbox WHERE model_key = ? AND digest BETWEEN ? AND ?") \
     X(OUTBOX_DROP_KIND, "DELETE FROM outbox WHERE kind = ?") \
@@ -54,9 +65,9 @@
     X(OUTBOX_COVERS,   "SELECT 1 FROM outbox WHERE model_key = ? AND digest IN (?, x'')") \
     X(OUTBOX_SIZE,     "SELECT count(*) FROM outbox") \
     X(OUTBOX_LAST,     "SELECT max(id) FROM outbox") \
-    X(OUTBOX_READ,     "SELECT o.id, kind, origin, model_key, o.digest, queued, name, model " \
-                       "FROM outbox o LEFT JOIN reports r ON r.id = o.report " \
-                       "LEFT JOIN models m ON m.id = r.model ORDER BY o.id LIMIT ?") \
+    X(OUTBOX_READ,     "SELECT o.id, kind, origin, model_key, digest, queued, name, m.id " \
+                       "FROM outbox o LEFT JOIN models m ON m.key = model_key " \
+                       "ORDER BY o.id LIMIT ?") \
     X(TOKENS_READ,     "SELECT tokens FROM report_tokens WHERE id = ?") \
     X(TOKENS_INSERT,   "INSERT INTO report_tokens (id, tokens) VALUES (?, ?)")
 // clang-format on

@@ -15,8 +15,6 @@ class Reference:
         """Returns the result that the daemon should give."""
         reports = self.models.setdefault(user, {})
         known = reports.get(message)
-        if known == command:
-            return "unchanged"
         reports.pop(message, None)
         if command == "forget":
             return "forgotten" if known else "unknown"
@@ -24,6 +22,8 @@ class Reference:
         if len(reports) > self.limit:
             commoner = max(("spam", "ham"), key=list(reports.values()).count)
             del reports[next(old for old, label in reports.items() if label == commoner)]
+        if known == command:
+            return "unchanged"
         return "relabelled" if known else "learned"
 
     def ledger(self):

@@ -34,9 +34,9 @@ static void log_receipt(ReplyQueue *queue, const Receipt *receipt)
         log_for_peer(queue->peer, receipt->policy, G_LOG_LEVEL_WARNING,
                      "a report for %s failed: %s", model_title(feedback->model),
                      receipt->error->message);
-    else if (receipt->has_changed_model && feedback->is_bulk)
+    else if (feedback->has_changed_ledger && feedback->is_bulk)
         queue->bulk_count++;
-    else if (receipt->has_changed_model)
+    else if (feedback->has_changed_ledger)
         log_for_peer(
             queue->peer, receipt->policy, G_LOG_LEVEL_MESSAGE, "report=%s result=%s for %s",
             feedback->intent == INTENT_FORGET ? "forget" : label_names[feedback->report.label],
@@ -102,6 +102,8 @@ void reply_queue_submit(Request *request, Feedback feedback, bool is_part)
 {
     ReplyQueue *queue = request->replies;
     feedback.is_bulk = is_part || request_flag(request, "bulk");
+    if (feedback.intent != INTENT_IMPORT && queue->peer->login)
+        report_set_reporter(&feedback.report, queue->peer->login);
     intake_submit(queue->intake, request->policy, feedback, is_part);
     while (intake_wants_collecting(queue->intake))
         answer_oldest(queue);

@@ -4,7 +4,7 @@
 #include "daemon/control/reply_queue.h"
 #include "filter/report_reader.h"
 #include "mime/attached.h"
-#include "model/export.h"
+#include "model/export_line.h"
 
 /* The messages of one request: the one that it carries, or each that is attached to that. */
 typedef struct Messages {
@@ -28,6 +28,8 @@ static void end_message(void *context)
         return;
     Feedback feedback = {messages->intent, g_strdup(messages->request->model),
                          .report.label = messages->label};
+    if (request_flag(messages->request, "moved"))
+        feedback.report.source = SOURCE_MOVE;
     report_reader_finish(&messages->reader, &feedback);
     messages->count++;
     reply_queue_submit(messages->request, feedback, messages->are_attached);
@@ -97,10 +99,9 @@ json_t *serve_import(Request *request, GError **error)
         return NULL;
     }
     g_autoptr(GString) line = g_string_sized_new(request->unread);
-    Feedback feedback = {.intent = INTENT_IMPORT};
+    Feedback feedback = {0};
     if (!request_read(request, append, line, error) ||
-        !export_decode(line->str, line->len, &feedback.model, &feedback.report, &feedback.tokens,
-                       error)) {
+        !export_line_read(line->str, line->len, &feedback, error)) {
         feedback_clear(&feedback);
         return NULL;
     }

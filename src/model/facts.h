@@ -1,0 +1,11 @@
+/* Reads and changes the facts of a model; see base/fact.h. */
+#pragma once
+
+#include "model/learning.h"
+
+/* Fills in each Fact of `facts`, of which the caller has set only the keys. Those that the model
+ * does not hold keep the kind FACT_NONE. It never waits for a write. */
+bool facts_look_up(Models *models, const char *model, GArray *facts, GError **error);
+
+/* Carries out feedback that has facts. For learning.c. */
+void facts_learn(Batch *batch, Feedback *feedback);

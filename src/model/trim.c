@@ -1,0 +1,59 @@
+#include "model/trim.h"
+
+#include "store/fact_table.h"
+#include "store/outbox.h"
+
+enum {
+    /* A model may hold this many tokens for each report of its limit, so that huge messages cannot
+     * take much more room than ordinary ones. */
+    TOKENS_PER_REPORT_MAX = 2000,
+    INFERRED_TOKENS_MAX = 400000, /* in a user's model */
+};
+
+static bool is_too_large(const ModelRow *row, const char *model, const ModelSettings *settings)
+{
+    bool is_site = is_site_model(model);
+    int64_t max_reports = is_site ? settings->max_site_reports : settings->max_user_reports;
+    return totals_reports(&row->totals) > max_reports ||
+           row->size.tokens > max_reports * TOKENS_PER_REPORT_MAX ||
+           (!is_site && row->size.inferred_tokens > INFERRED_TOKENS_MAX);
+}
+
+/* Inferred reports go first. The label with more reports gives way, so that the other is never
+ * starved. Within a label they go in the order in which they came, whatever their times say: a
+ * clock can be wrong, and an import brings old reports. */
+static bool find_next_to_drop(Db *db, const ModelRow *row, Report *report)
+{
+    bool has_inferred = row->size.inferred[LABEL_HAM] + row->size.inferred[LABEL_SPAM] > 0;
+    const int64_t *reports = has_inferred ? row->size.inferred : row->totals.messages;
+    Label commoner = reports[LABEL_SPAM] >= reports[LABEL_HAM] ? LABEL_SPAM : LABEL_HAM;
+    return ledger_find_first(db, row->id, has_inferred, commoner, report);
+}
+
+void trim_reports(Batch *batch, const char *model)
+{
+    ModelEdit *edit = batch_edit(batch, model);
+    const ModelRow *row = model_edit_row(edit);
+    Report report;
+    while (is_too_large(row, model, batch_settings(batch)) &&
+           find_next_to_drop(batch_db(batch), row, &report)) {
+        model_edit_remove(edit, &report);
+        outbox_note(batch_db(batch),
+                    report.source == SOURCE_INFERRED ? CHANGE_RETRACT : CHANGE_FORGET, model,
+                    &report.digest);
+    }
+}
+
+void trim_facts(Batch *batch, const char *model, FactKind kind)
+{
+    ModelEdit *edit = batch_edit(batch, model);
+    const ModelRow *row = model_edit_row(edit);
+    if (row->facts <= fact_rules[kind].max)
+        return;
+    g_autoptr(GArray) surplus = fact_table_surplus(batch_db(batch), row->id, kind);
+    for (guint i = 0; i < surplus->len; i++) {
+        const Digest *key = &g_array_index(surplus, Fact, i).key;
+        model_edit_remove_fact(edit, key);
+        outbox_note(batch_db(batch), CHANGE_FORGET, model, key);
+    }
+}

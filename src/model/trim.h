@@ -1,0 +1,10 @@
+/* Keeps a model within its limits. Private to this folder. */
+#pragma once
+
+#include "model/write_batch.h"
+
+/* Drops reports until the model is within its limits. */
+void trim_reports(Batch *batch, const char *model);
+
+/* The same for its facts of one kind. */
+void trim_facts(Batch *batch, const char *model, FactKind kind);
