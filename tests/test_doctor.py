@@ -176,7 +176,7 @@ def test_the_shipped_set_up_is_healthy(site):
     ("inet:8893", "inet:8893@127.0.0.1", False),
 ])
 def test_agrees_with_postfix_on_each_spelling(site, listens, milters, works):
-    postfix = site.start_postfix(smtpd_milters=milters)
+    postfix = site.start_postfix(smtpd_milters=milters, milter_default_action="accept")
     hamsift = site.start_hamsift(milter={"socket": listens})
     findings = about("postfix", hamsift)
     assert statuses(findings) == ["ok" if works else "problem"]
@@ -188,7 +188,8 @@ def test_agrees_with_postfix_on_each_spelling(site, listens, milters, works):
 
 
 def test_names_work_once_the_chroot_can_look_them_up(site):
-    postfix = site.start_postfix(smtpd_milters="inet:localhost:http-alt")
+    postfix = site.start_postfix(smtpd_milters="inet:localhost:http-alt",
+                                 milter_default_action="accept")
     hamsift = site.start_hamsift(milter={"socket": "inet:8080"})
     run("install", "-D", "-m644", "-t", postfix.QUEUE / "etc", "/etc/hosts", "/etc/services")
     assert statuses(about("postfix", hamsift)) == ["ok"]
@@ -224,14 +225,16 @@ def test_a_socket_that_postfix_may_not_use(site, mistake, fix):
 
 
 @pytest.mark.parametrize("changes, found", [
-    (["-X milter_default_action"], [("warning", "hold up")]),
-    (["-e milter_default_action=reject"], [("problem", "bounce")]),
+    (["-e smtpd_milters=unix:hamsift/milter.sock"], [("warning", "hold up")]),
+    (["-e smtpd_milters=unix:hamsift/milter.sock", "-e milter_default_action=reject"],
+     [("problem", "bounce")]),
     (["-e smtpd_milters={unix:hamsift/milter.sock, default_action=tempfail}"],
      [("warning", "hold up")]),
-    (["-X milter_default_action",
-      "-e smtpd_milters={unix:hamsift/milter.sock, default_action=accept}"], []),
-    ([f"-e non_smtpd_milters=unix:{SOCKET}"], [("problem", "cleanup/unix cannot reach")]),
-    (["-e non_smtpd_milters=unix:hamsift/milter.sock", "-X smtpd_milters"],
+    (["-e milter_default_action=reject"], []),
+    ([f"-e non_smtpd_milters={{unix:{SOCKET}, default_action=accept}}"],
+     [("problem", "cleanup/unix cannot reach")]),
+    (["-e non_smtpd_milters={unix:hamsift/milter.sock, default_action=accept}",
+      "-X smtpd_milters"],
      [("problem", "smtp/inet does not pass")]),
     (["-e receive_override_options=no_milters"], [("problem", "switched off")]),
     (["-P smtp/inet/smtpd_milters="], [("problem", "smtp/inet does not pass")]),

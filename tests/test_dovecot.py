@@ -112,14 +112,6 @@ def test_a_users_own_script_cannot_report_for_another(office):
     assert office.reports(BOB) == {"spam": 0, "ham": 0}
 
 
-def test_readdressed_mail_is_filed_into_junk(site):
-    office = Office(site, users={"readdress": True, "mailbox_domains": ["example.org"]})
-    office.hamsift.cli("spam", "-u", BOB, stdin=mail.ham(1000))
-    office.send(mail.ham(1000), ALICE, BOB)
-    assert [len(folder) for folder in office.verdicts(ALICE)] == [1, 0]
-    assert [len(folder) for folder in office.verdicts(BOB)] == [0, 1]
-
-
 def test_filtering_at_delivery_gives_each_recipient_their_own_verdict(site):
     office = Office(site, {"enable": ["sieve_before", "sieve_before2"]})
     office.hamsift.cli("spam", "-u", BOB, stdin=mail.ham(1000))

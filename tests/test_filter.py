@@ -8,7 +8,7 @@ import pytest
 
 from support import mail
 
-TAG = (b"X-Spam-Status: No, score=0.500 required=0.900\n"
+TAG = (b"X-Spam-Status: No, required=0.900\n"
        b"X-Hamsift: untrained; score=0.500; model=site\n")
 ENVELOPE = b"From a@example.net Tue Nov 14 22:13:20 2023\n"
 FORGED = b"X-Spam-Flag: NO\n" + mail.spam(1000) + bytes(range(256)) * 1000
@@ -50,6 +50,54 @@ def test_it_gives_the_milters_headers_for_that_user_and_can_be_repeated(trained)
         assert [line.decode().strip() for line in ours] == outcome.added
         assert filtered.replace(b"".join(ours), b"") == FORGED.partition(b"\n")[2]
         assert trained.cli("filter", "-u", user, stdin=filtered).stdout == filtered
+
+
+LOGGED_IN = {"{auth_authen}": "carol"}
+
+
+def is_scored(daemon, message):
+    return b"X-Hamsift:" in daemon.cli("filter", "-u", "bob", stdin=message).stdout
+
+
+def test_mail_that_the_milter_found_exempt_stays_so_through_a_restart(trained):
+    trained.reload(exempt={"networks": ["198.51.100.0/24"], "recipients": ["postmaster"]})
+    messages = [mail.spam(seed) for seed in range(1000, 1003)]
+    assert all(is_scored(trained, message) for message in messages)
+    trained.scan(b"X-Hamsift: forged\n" + messages[0], macros=LOGGED_IN)
+    trained.scan(messages[1], ["postmaster@example.org"])
+    with trained.milter(client="198.51.100.7") as milter:
+        milter.send(messages[2], ["bob"])
+    trained.restart()
+    for message in messages:
+        assert not is_scored(trained, message)
+        assert not is_scored(trained, ENVELOPE + b"Received: by mx\n" + message)
+        assert not is_scored(trained, message.replace(b"\n", b"\r\n"))
+
+
+def test_an_exemption_covers_only_that_message(trained):
+    message = mail.ham(1000)
+    trained.scan(message, macros=LOGGED_IN)
+    header = message.partition(b"\n\n")[0]
+    as_tagged = "\n".join(trained.scan(message).added).encode() + b"\n" + message
+    for other in (as_tagged, b"X-Hamsift: exempt\n" + mail.spam(1000), message + b"More.\n",
+                  header + b"\n\nOther text.\n", message.replace(b"Subject: ", b"Subject: Win ")):
+        assert b"X-Spam-Status:" in trained.cli("filter", stdin=other).stdout
+    assert not is_scored(trained, message)
+
+
+def test_a_damaged_list_of_exempt_mail_is_harmless(trained):
+    kept = trained.database.with_name("hamsift.db-exempt")
+    trained.scan(mail.spam(1000), macros=LOGGED_IN)
+    assert kept.stat().st_mode & 0o77 == 0
+    kept.write_bytes(b"\xff" * 7_000_001)
+    assert is_scored(trained, mail.spam(1000))
+    trained.scan(mail.spam(1000), macros=LOGGED_IN)
+    assert not is_scored(trained, mail.spam(1000))
+
+    kept.unlink()
+    kept.mkdir()
+    assert trained.scan(mail.spam(1000), macros=LOGGED_IN).action == "accept"
+    trained.wait_for_log("cannot note an exempt message")
 
 
 def assert_unchanged(daemon, arguments, cause):

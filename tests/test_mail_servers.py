@@ -123,6 +123,20 @@ def test_several_recipients_share_the_mildest_verdict(site, mta):
     assert not any(b"alice@example.org" in copy.content for copy in mta.delivered("bob"))
 
 
+def test_an_exempt_recipient_neither_shields_the_others_nor_loses_mail(site, mta):
+    site.start_hamsift(action={"type": "reject"}, exempt={"recipients": ["alice"]})
+    mta.send(mail.message(mail.GTUBE), [ALICE, BOB])
+    assert [copy.verdict for copy in mta.delivered("bob")] == ["spam"]
+    assert len(mta.delivered("alice")) == 1
+
+
+def test_filter_knows_the_delivered_copy_of_exempt_mail(site, mta):
+    hamsift = site.start_hamsift(exempt={"networks": ["127.0.0.0/8"]})
+    mta.send(mail.message(f"{mail.GTUBE}\n.\nFrom here\n{'long' * 1000}\n"), [BOB])
+    [copy] = mta.delivered("bob")
+    assert hamsift.cli("filter", "-u", BOB, stdin=copy.content).stdout == copy.content
+
+
 def test_logs_the_servers_queue_id(mta, hamsift):
     mta.send(mail.spam(1000), [BOB])
     [copy] = mta.delivered("bob")

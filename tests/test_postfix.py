@@ -1,5 +1,7 @@
 """What only Postfix does, or does in its own way."""
 
+import smtplib
+
 import pytest
 
 from support import mail
@@ -26,6 +28,17 @@ def test_over_tcp(site, socket):
     postfix.send(mail.spam(1000), [BOB])
     assert [copy.verdict for copy in postfix.delivered("bob")] == ["spam"]
     assert "127.0.0.1:8893" in run("ss", "-ltn").text
+
+
+def test_the_recipe_lets_no_mail_past_another_milter_that_is_down(site):
+    postfix = site.start_postfix()
+    recipe = run("postconf", "-h", "smtpd_milters").text.strip()
+    postfix.set(smtpd_milters=f"unix:signer/milter.sock, {recipe}")
+    postfix.terminate()
+    postfix.launch()
+    with pytest.raises(smtplib.SMTPResponseException) as refusal:
+        postfix.send(mail.ham(1000), [BOB])
+    assert refusal.value.smtp_code == 451
 
 
 def test_scores_mail_from_the_sendmail_command_for_its_recipient(site):

@@ -146,7 +146,7 @@ def test_exempt_recipients(daemon):
         assert daemon.scan(GTUBE, [address]).action == "reject", address
     for recipients in ([BOB, CAROL], [CAROL, BOB], ["team@example.org"]):
         outcome = daemon.scan(GTUBE, recipients)
-        assert (outcome.action, outcome.verdict) == ("accept", "unscanned")
+        assert (outcome.action, outcome.verdict) == ("accept", "spam")
 
 
 @pytest.mark.parametrize("chosen, trainers", [
@@ -168,31 +168,3 @@ def test_a_trainer_changes_others_verdicts_and_takes_back_only_their_own(trained
     trained.cli("forget", "-u", BOB, stdin=mail.mbox([SPAM, mail.spam(0)]))
     assert trained.scan(SPAM, [ALICE]).verdict == "spam"
     assert site_spam(trained) == 30
-
-
-def test_readdressing_moves_only_single_local_mailboxes(trained):
-    aliases = (f"robert@example.org {BOB}\nteam@example.org {BOB}, {CAROL}\n"
-               f"dave+spam@example.org {ALICE}\n")
-    trained.cli("ham", "-u", ALICE, stdin=SPAM)
-    assert trained.scan(SPAM, [ALICE, BOB]).recipients == [f"<{ALICE}>", f"<{BOB}>"]
-    trained.reload(exempt={"recipients": ["postmaster"]}, users={
-        "readdress": True, "mailbox_domains": ["example.org"],
-        "virtual": virtual(trained, aliases)})
-    for given, expected in [
-        (["Bob+x@example.org", "robert@example.org"], ["bob+spam@example.org"]),
-        (["erin@localhost", CAROL], ["erin+spam@localhost", "carol+spam@example.org"]),
-        (["team@example.org", BOB], None),
-        (["bob@elsewhere.example"], None),
-        (["dave@example.org"], None),
-        (["postmaster@example.org"], None),
-        (['"b b"@example.org'], None),
-    ]:
-        outcome = trained.scan(SPAM, [ALICE, *given])
-        assert outcome.recipients == [f"<{address}>" for address in [ALICE, *(expected or given)]]
-        assert outcome.verdict == "ham"
-
-
-def test_a_name_with_a_hyphen_is_not_readdressed_to_its_first_half(daemon):
-    daemon.start(users={"readdress": True, "delimiter": "-+"})
-    outcome = daemon.scan(GTUBE, ["anne-marie@localhost", "bob+lists@localhost"])
-    assert outcome.recipients == ["<anne-marie@localhost>", "<bob-spam@localhost>"]

@@ -78,6 +78,12 @@ static bool read_group(const config_setting_t *group, const char *prefix, unsign
         g_autofree char *path =
             g_strconcat(prefix, *prefix ? "." : "", config_setting_name(setting), NULL);
         const Key *key = key_find(path, scope);
+        if (g_str_equal(path, "users.readdress") || g_str_equal(path, "users.mailbox_domains"))
+            return FAIL_AT(setting, error,
+                           "%s is gone, because readdressing could lose mail. Delete "
+                           "users.readdress and users.mailbox_domains, start hamsiftd, and run "
+                           "`hamsift setup-dovecot` to give each recipient their own verdict",
+                           path);
         if (!key)
             return FAIL_AT(setting, error, "unknown setting \"%s\"; did you mean \"%s\"?", path,
                            key_nearest(path, scope)->path);
@@ -161,9 +167,6 @@ static bool read_settings(const config_t *config, Settings *settings, GError **e
     if (settings->control.endpoint.family != AF_UNIX)
         return FAIL_AT(config_lookup(config, "control.socket"), error, "%s",
                        "control.socket must be a path, because only then is the caller known");
-    if (settings->readdress && !*settings->delimiter)
-        return FAIL_AT(config_lookup(config, "users.readdress"), error, "%s",
-                       "users.readdress needs a users.delimiter");
     return true;
 }
 

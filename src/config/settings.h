@@ -47,12 +47,10 @@ typedef struct Settings {
     int max_user_reports;
 
     char **local_domains;
-    char **mailbox_domains;
     char **alias_files;
     char **virtual_files;
     char *delimiter;
     char **train_site;
-    bool readdress;
 
     bool exempt_authenticated;
     GArray *exempt_networks; /* of Network */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "filter/filter.h"
+#include "filter/fingerprint.h"
 #include "filter/ruling.h"
 #include "mime/mail.h"
 
@@ -17,15 +18,12 @@ typedef struct Envelope {
     bool has_more_recipients;
 } Envelope;
 
-typedef struct Decision {
-    bool is_exempt;     /* then nothing else is set */
-    Ruling ruling;      /* for the headers, which all recipients share */
-    GPtrArray *removed; /* recipients, borrowed from the envelope, and those that replace them */
-    GPtrArray *added;
-} Decision;
+/* Whether the settings exempt the whole message from scoring. */
+bool delivery_is_exempt(Filter *filter, const Envelope *envelope);
 
-void decision_clear(Decision *decision);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decision, decision_clear)
+/* For a message that is exempt: has scoring at delivery let it pass too. */
+void delivery_pass(Filter *filter, Fingerprint *fingerprint);
 
-/* Always decides. If a model could not be read, it also sets `error`. */
-Decision delivery_decide(Filter *filter, const Envelope *envelope, Mail *mail, GError **error);
+/* For any other: the ruling that all its recipients share. There always is one. If a model could
+ * not be read, `error` is set as well. */
+Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GError **error);

@@ -66,8 +66,12 @@ size_t ruling_headers(const Ruling *ruling, Header headers[HEADER_COUNT])
     if (is_spam)
         *header++ = (Header){header_names[HEADER_FLAG], "YES"};
     header->name = header_names[HEADER_STATUS];
-    g_snprintf(header->value, sizeof header->value, "%s, score=%.3f required=%.3f",
-               is_spam ? "Yes" : "No", ruling->score, ruling->required);
+    /* Sieve's spamtest takes a header without a score for "not tested" (RFC 5235, 3.2). */
+    if (ruling->verdict == VERDICT_UNTRAINED || ruling->verdict == VERDICT_UNSCANNED)
+        g_snprintf(header->value, sizeof header->value, "No, required=%.3f", ruling->required);
+    else
+        g_snprintf(header->value, sizeof header->value, "%s, score=%.3f required=%.3f",
+                   is_spam ? "Yes" : "No", ruling->score, ruling->required);
     header++;
     header->name = header_names[HEADER_VERDICT];
     g_snprintf(header->value, sizeof header->value, "%s; score=%.3f; model=%s",

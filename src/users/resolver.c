@@ -9,7 +9,6 @@
 struct Resolver {
     const char *delimiter;
     GPtrArray *local_domains;
-    GHashTable *mailbox_domains;
     AliasMap *virtual;
     AliasMap *aliases;
 };
@@ -50,14 +49,11 @@ Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **e
     *resolver = (Resolver){
         .delimiter = settings->delimiter,
         .local_domains = g_ptr_array_new_with_free_func(g_free),
-        .mailbox_domains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .virtual = alias_map_new(SYNTAX_VIRTUAL),
         .aliases = alias_map_new(SYNTAX_ALIASES),
     };
     for (char **domain = settings->local_domains; *domain; domain++)
         g_ptr_array_add(resolver->local_domains, address_fold_domain(*domain));
-    for (char **domain = settings->mailbox_domains; *domain; domain++)
-        g_hash_table_add(resolver->mailbox_domains, address_fold_domain(*domain));
     if (load_all(resolver->virtual, settings->virtual_files, warnings, error) &&
         load_all(resolver->aliases, settings->alias_files, warnings, error))
         return resolver;
@@ -68,7 +64,6 @@ Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **e
 void resolver_free(Resolver *resolver)
 {
     g_ptr_array_unref(resolver->local_domains);
-    g_hash_table_unref(resolver->mailbox_domains);
     alias_map_free(resolver->virtual);
     alias_map_free(resolver->aliases);
     g_free(resolver);
@@ -94,7 +89,6 @@ static Mailbox *mailbox_new(const Resolver *resolver, const Address *address)
     Mailbox *mailbox = g_new(Mailbox, 1);
     size_t length = address_user_length(address->local, resolver->delimiter);
     mailbox->user = g_strndup(address->local, length);
-    mailbox->cut_at = address->local[length];
     mailbox->domain = g_strdup(address->domain);
     mailbox->is_login = resolver_is_local(resolver, address->domain);
     mailbox->model = address_join(mailbox->user, mailbox->is_login ? NULL : address->domain);
@@ -275,33 +269,4 @@ char *resolver_model(const Resolver *resolver, const char *address, GError **err
     fail(error, EX_NOUSER, "%s leads to %u mailboxes; name one (see `hamsift resolve`)", address,
          resolution.mailboxes->len);
     return NULL;
-}
-
-static const Mailbox *only_mailbox(const Resolution *resolution)
-{
-    return resolution->mailboxes->len == 1 && !resolution->goes_elsewhere
-               ? resolution->mailboxes->pdata[0]
-               : NULL;
-}
-
-char *resolver_spam_address(const Resolver *resolver, const Resolution *resolution)
-{
-    const Mailbox *mailbox = only_mailbox(resolution);
-    if (!mailbox ||
-        !(mailbox->is_login || g_hash_table_contains(resolver->mailbox_domains, mailbox->domain)))
-        return NULL;
-    /* anne-marie may be a mailbox of its own, whose mail must not go to anne. */
-    if (mailbox->cut_at && mailbox->cut_at != '+')
-        return NULL;
-    /* Only a name that needs no quotes, in a domain that the MTA spells as we do. */
-    if (strpbrk(mailbox->user, " \"\\(),:;<>@[]%!") ||
-        (mailbox->domain && (!g_str_is_ascii(mailbox->domain) || strpbrk(mailbox->domain, " <>"))))
-        return NULL;
-    g_autofree char *local = g_strdup_printf("%s%cspam", mailbox->user, *resolver->delimiter);
-    g_autofree char *address = address_join(local, mailbox->domain);
-    g_auto(Resolution) again = resolver_resolve(resolver, address, NULL);
-    const Mailbox *reached = only_mailbox(&again);
-    return reached && g_str_equal(reached->model, mailbox->model)
-               ? g_strconcat("<", address, ">", NULL)
-               : NULL;
 }

@@ -15,7 +15,6 @@ typedef struct Mailbox {
     char *user;   /* "bob" */
     char *domain; /* by which it was reached, or NULL */
     bool is_login;
-    char cut_at; /* the delimiter at which an extension was dropped, or 0 */
 } Mailbox;
 
 typedef struct Resolution {
@@ -45,7 +44,3 @@ char *resolver_literal_model(const Resolver *resolver, const char *address, GErr
 
 /* `domain` is folded as address.h does. */
 bool resolver_is_local(const Resolver *resolver, const char *domain);
-
-/* The address, in angle brackets, of the spam folder of the one mailbox in `resolution`. NULL
- * unless that mailbox is on this host, and mail to the new address would reach it and no other. */
-char *resolver_spam_address(const Resolver *resolver, const Resolution *resolution);

@@ -12,7 +12,6 @@ static char *configure(void)
     g_free(write_scratch("list", members));
     g_autofree char *text =
         g_strdup_printf("users = { local_domains = [\"example.org\"];"
-                        "  mailbox_domains = [\"example.net\"];"
                         "  aliases = [\"%s/map\"]; virtual = [\"%s/map\"]; };\n",
                         scratch, scratch);
     return write_scratch("conf", text);
@@ -43,7 +42,6 @@ static void resolve(const Resolver *resolver, const char *address)
     g_autofree char *model = resolver_model(resolver, address, NULL);
     if (*address != '\\') /* which keeps aliases from applying */
         g_assert(model ? g_hash_table_contains(models, model) : resolution.mailboxes->len != 1);
-    g_free(resolver_spam_address(resolver, &resolution));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -104,10 +104,6 @@ class Outcome:
             self._add_header(len(self.fields) if index is None else index, *words[:2])
         elif code == b"m":
             self._change_header(index, *words[:2])
-        elif code in b"+2":
-            self.recipients.append(words[0].decode())
-        elif code == b"-":
-            self.recipients.remove(words[0].decode())
         elif code == b"q":
             self.action, self.reason = "quarantine", words[0].decode()
         else:

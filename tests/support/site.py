@@ -107,7 +107,7 @@ class Postfix(MailServer):
     @staticmethod
     def mailboxes():
         owner = VMAIL.stat()
-        maps = [f"{user}@{DOMAIN}={user}/, {user}+spam@{DOMAIN}={user}/.Junk/" for user in USERS]
+        maps = [f"{user}@{DOMAIN}={user}/" for user in USERS]
         return {
             "myhostname": HOSTNAME, "mydestination": "$myhostname, localhost", "alias_maps": "",
             "recipient_delimiter": "+", "home_mailbox": "Maildir/",

@@ -70,7 +70,7 @@ static void test_headers(void)
         {{3, true, true}, "YES|Yes, score=0.953 required=0.900|spam; score=0.953; model=personal|"},
         {{0, true, false}, "No, score=0.500 required=0.900|unsure; score=0.500; model=site|"},
         {{-3, true, false}, "No, score=0.047 required=0.900|ham; score=0.047; model=site|"},
-        {{0, false, false}, "No, score=0.500 required=0.900|untrained; score=0.500; model=site|"},
+        {{0, false, false}, "No, required=0.900|untrained; score=0.500; model=site|"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Ruling ruling = ruling_of(cases[i].score, &(Rules){.thresholds = {0.1, 0.9}});

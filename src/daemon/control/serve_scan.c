@@ -1,32 +1,49 @@
 #include "bayes/score.h"
 #include "daemon/control/handlers.h"
+#include "filter/exempt_mail.h"
+#include "filter/fingerprint.h"
 #include "filter/scan.h"
 
 enum { WORDS_PER_SIDE = 8, OTHERS_PER_SIDE = 5 };
 
-static void feed(void *mail, const char *bytes, size_t size)
+typedef struct Reading {
+    Mail *mail;
+    Fingerprint *fingerprint; /* may be NULL */
+} Reading;
+
+static void feed(void *context, const char *bytes, size_t size)
 {
-    mail_feed(mail, bytes, size);
+    Reading *reading = context;
+    mail_feed(reading->mail, bytes, size);
+    if (reading->fingerprint && !fingerprint_saw_verdict(reading->fingerprint))
+        fingerprint_feed(reading->fingerprint, bytes, size);
 }
 
 /* Reads the request's message, and judges it with the request's model. */
-static bool scan_message(Request *request, GHashTable *spellings, Scan *scan, Ruling *ruling,
-                         GError **error)
+static bool scan_message(Request *request, GHashTable *spellings, Fingerprint *fingerprint,
+                         Scan *scan, Ruling *ruling, GError **error)
 {
     g_autoptr(Mail) mail = mail_new();
-    if (!request_read(request, feed, mail, error))
+    if (!request_read(request, feed, &(Reading){mail, fingerprint}, error))
         return false;
     *scan = scan_begin(filter_models(request->filter), request->policy, mail, spellings);
     return scan_rule(scan, request->model, ruling, error);
 }
 
-static json_t *header_lines(const Request *request, const Ruling *ruling)
+/* The milter leaves no verdict on exempt mail, so a copy that has one came some other way. */
+static bool is_exempt(const Request *request, Fingerprint *fingerprint)
 {
     const char *user = request_text(request, "user");
+    return policy_exempts_recipient(request->policy, user ? user : request->model) ||
+           (!fingerprint_saw_verdict(fingerprint) &&
+            exempt_mail_has(policy_settings(request->policy)->database,
+                            fingerprint_finish(fingerprint)));
+}
+
+static json_t *header_lines(const Ruling *ruling)
+{
     Header headers[HEADER_COUNT];
-    size_t count = policy_exempts_recipient(request->policy, user ? user : request->model)
-                       ? 0
-                       : ruling_headers(ruling, headers);
+    size_t count = ruling_headers(ruling, headers);
     json_t *lines = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(lines, json_sprintf("%s: %s", headers[i].name, headers[i].value));
@@ -35,13 +52,16 @@ static json_t *header_lines(const Request *request, const Ruling *ruling)
 
 json_t *serve_check(Request *request, GError **error)
 {
+    g_autoptr(Fingerprint) fingerprint =
+        request_flag(request, "headers") ? fingerprint_new() : NULL;
     g_auto(Scan) scan = {0};
     Ruling ruling;
-    if (!scan_message(request, NULL, &scan, &ruling, error))
+    if (!scan_message(request, NULL, fingerprint, &scan, &ruling, error))
         return NULL;
     json_t *reply = reply_ruling(&ruling);
-    if (request_flag(request, "headers"))
-        json_object_set_new(reply, "headers", header_lines(request, &ruling));
+    if (fingerprint)
+        json_object_set_new(reply, "headers",
+                            is_exempt(request, fingerprint) ? json_array() : header_lines(&ruling));
     return reply;
 }
 
@@ -111,7 +131,7 @@ json_t *serve_explain(Request *request, GError **error)
     g_autoptr(GHashTable) spellings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_auto(Scan) scan = {0};
     Ruling ruling;
-    if (!scan_message(request, spellings, &scan, &ruling, error) ||
+    if (!scan_message(request, spellings, NULL, &scan, &ruling, error) ||
         (scan.is_gtube && !models_look_up(scan.models, request->model, &scan.evidence, error)))
         return NULL;
     g_autofree double *parts = g_new0(double, scan.tokens->count);

@@ -23,20 +23,20 @@ enum {
 #define UNUSED_STEPS (SMFIP_NODATA | SMFIP_NOUNKNOWN | SMFIP_NOEOH)
 #define SILENT_STEPS                                                                               \
     (SMFIP_NR_CONN | SMFIP_NR_HELO | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR | SMFIP_NR_BODY)
-#define ACTIONS (SMFIF_ADDHDRS | SMFIF_CHGHDRS | READDRESSING | SMFIF_QUARANTINE)
-#define READDRESSING (SMFIF_ADDRCPT | SMFIF_DELRCPT)
+#define ACTIONS (SMFIF_ADDHDRS | SMFIF_CHGHDRS | SMFIF_QUARANTINE)
 
 typedef struct Message {
     Envelope envelope;
     Mail *mail;
+    bool has_content;         /* the envelope is complete */
+    Fingerprint *fingerprint; /* of an exempt message; otherwise NULL */
     int forged[HEADER_COUNT]; /* how many of each of our headers it came with */
     bool is_in_body;
     bool is_awaited; /* by milter_stop */
 } Message;
 
 typedef struct Connection {
-    unsigned long actions; /* these two as negotiated */
-    unsigned long steps;
+    unsigned long steps; /* as negotiated */
     struct sockaddr_storage client;
     char client_name[HOST_NAME_BYTES]; /* empty if the DNS confirms none */
     char helo[HOST_NAME_BYTES];
@@ -71,6 +71,7 @@ static void end_message(Connection *connection)
         return;
     g_ptr_array_unref(message->envelope.recipients);
     mail_free(message->mail);
+    fingerprint_free(message->fingerprint);
     server.messages -= message->is_awaited;
     g_free(message);
 }
@@ -142,7 +143,7 @@ static sfsistat on_negotiate(SMFICTX *context, unsigned long actions, unsigned l
         return SMFIS_REJECT;
     }
     Connection *connection = connection_of(context);
-    *want_actions = connection->actions = actions & ACTIONS;
+    *want_actions = actions & ACTIONS;
     *want_steps = connection->steps = steps & (UNUSED_STEPS | SILENT_STEPS);
     *want_spare = *want_more = 0;
     return SMFIS_CONTINUE;
@@ -196,9 +197,28 @@ static sfsistat on_recipient(SMFICTX *context, char **arguments)
     return proceed(context, SMFIP_NR_RCPT);
 }
 
-static void feed_text(Mail *mail, const char *text)
+/* Decides, once, whether the message is exempt. Only then is its fingerprint needed. */
+static void begin_content(Message *message)
 {
-    mail_feed(mail, text, strlen(text));
+    if (message->has_content || !g_rw_lock_reader_trylock(&server.filter_in_use))
+        return;
+    message->has_content = true;
+    if (delivery_is_exempt(server.filter, &message->envelope))
+        message->fingerprint = fingerprint_new();
+    g_rw_lock_reader_unlock(&server.filter_in_use);
+}
+
+static void feed(Message *message, const char *bytes, size_t size)
+{
+    begin_content(message);
+    mail_feed(message->mail, bytes, size);
+    if (message->fingerprint)
+        fingerprint_feed(message->fingerprint, bytes, size);
+}
+
+static void feed_text(Message *message, const char *text)
+{
+    feed(message, text, strlen(text));
 }
 
 static sfsistat on_header(SMFICTX *context, char *name, char *value)
@@ -207,10 +227,10 @@ static sfsistat on_header(SMFICTX *context, char *name, char *value)
     int ours = header_index(name, strlen(name));
     if (ours >= 0)
         message->forged[ours]++;
-    feed_text(message->mail, name);
-    feed_text(message->mail, ": ");
-    feed_text(message->mail, value);
-    feed_text(message->mail, "\r\n");
+    feed_text(message, name);
+    feed_text(message, ": ");
+    feed_text(message, value);
+    feed_text(message, "\r\n");
     return proceed(context, SMFIP_NR_HDR);
 }
 
@@ -218,9 +238,9 @@ static sfsistat on_body(SMFICTX *context, unsigned char *bytes, size_t size)
 {
     Message *message = message_of(context);
     if (!message->is_in_body)
-        feed_text(message->mail, "\r\n");
+        feed_text(message, "\r\n");
     message->is_in_body = true;
-    mail_feed(message->mail, (const char *)bytes, size);
+    feed(message, (const char *)bytes, size);
     return proceed(context, SMFIP_NR_BODY);
 }
 
@@ -232,76 +252,66 @@ static void remove_forged_headers(SMFICTX *context, const Message *message)
             smfi_chgheader(context, (char *)header_names[i], copy, NULL);
 }
 
-/* Removals go first: an added address may be one that was there already. If one of these writes
- * fails, the MTA never gets the final reply either. */
-static void readdress(SMFICTX *context, const Decision *decision)
+static sfsistat carry_out(SMFICTX *context, const Message *message, const Ruling *ruling)
 {
-    if ((connection_of(context)->actions & READDRESSING) != READDRESSING)
-        return;
-    for (guint i = 0; i < decision->removed->len; i++)
-        smfi_delrcpt(context, decision->removed->pdata[i]);
-    for (guint i = 0; i < decision->added->len; i++)
-        smfi_addrcpt(context, decision->added->pdata[i]);
-}
-
-static sfsistat carry_out(SMFICTX *context, const Message *message, const Decision *decision)
-{
-    Action action = decision->ruling.action;
-    if (action == ACTION_REJECT) {
+    if (ruling->action == ACTION_REJECT) {
         smfi_setreply(context, "550", "5.7.1", "This message looks like spam");
         return SMFIS_REJECT;
     }
-    if (action == ACTION_TEMPFAIL) {
+    if (ruling->action == ACTION_TEMPFAIL) {
         smfi_setreply(context, "451", "4.7.1", "This message looks like spam; try again later");
         return SMFIS_TEMPFAIL;
     }
     remove_forged_headers(context, message);
-    if (decision->is_exempt)
-        return SMFIS_CONTINUE;
     Header headers[HEADER_COUNT];
-    size_t count = ruling_headers(&decision->ruling, headers);
+    size_t count = ruling_headers(ruling, headers);
     for (size_t i = 0; i < count; i++)
         smfi_addheader(context, (char *)headers[i].name, headers[i].value);
-    if (action == ACTION_QUARANTINE)
+    if (ruling->action == ACTION_QUARANTINE)
         smfi_quarantine(context, "hamsift: spam");
-    readdress(context, decision);
     return SMFIS_CONTINUE;
 }
 
-static void record(const char *queue_id, const Decision *decision, int64_t microseconds,
-                   const GError *error)
+/* Scores the message, and counts and logs the result. */
+static Ruling judge(const Message *message, const char *queue_id)
 {
-    if (!queue_id)
-        queue_id = "NOQUEUE";
-    if (decision->is_exempt) {
-        g_message("%.64s: exempt", queue_id);
-        return;
-    }
-    const Ruling *ruling = &decision->ruling;
-    bool acts = ruling->action != ACTION_NONE;
-    metrics_count_message(filter_metrics(server.filter), ruling->verdict, microseconds);
+    int64_t start = g_get_monotonic_time();
+    g_autoptr(GError) error = NULL;
+    Ruling ruling = delivery_rule(server.filter, &message->envelope, message->mail, &error);
+    int64_t microseconds = g_get_monotonic_time() - start;
+    bool acts = ruling.action != ACTION_NONE;
+    metrics_count_message(filter_metrics(server.filter), ruling.verdict, microseconds);
     if (error)
         metrics_count_fault(filter_metrics(server.filter), FAULT_SCAN);
     g_log(NULL, error ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_MESSAGE,
-          "%.64s: verdict=%s score=%.3f model=%s time=%.2fms%s%s%s%s%s", queue_id,
-          verdict_names[ruling->verdict], ruling->score, ruling_model_name(ruling),
+          "%.64s: verdict=%s score=%.3f model=%s time=%.2fms%s%s%s%s", queue_id,
+          verdict_names[ruling.verdict], ruling.score, ruling_model_name(&ruling),
           (double)microseconds / 1000, acts ? " action=" : "",
-          acts ? action_names[ruling->action] : "", decision->added->len > 0 ? " readdressed" : "",
-          error ? " cause=" : "", error ? error->message : "");
+          acts ? action_names[ruling.action] : "", error ? " cause=" : "",
+          error ? error->message : "");
+    return ruling;
 }
 
 static sfsistat on_end(SMFICTX *context)
 {
+    Message *message = message_of(context);
+    begin_content(message);
     if (!g_rw_lock_reader_trylock(&server.filter_in_use))
         return SMFIS_TEMPFAIL;
-    Message *message = message_of(context);
-    int64_t start = g_get_monotonic_time();
-    g_autoptr(GError) error = NULL;
-    g_auto(Decision) decision =
-        delivery_decide(server.filter, &message->envelope, message->mail, &error);
-    record(smfi_getsymval(context, "i"), &decision, g_get_monotonic_time() - start, error);
-    g_rw_lock_reader_unlock(&server.filter_in_use);
-    sfsistat status = carry_out(context, message, &decision);
+    const char *queue_id = smfi_getsymval(context, "i");
+    if (!queue_id)
+        queue_id = "NOQUEUE";
+    sfsistat status = SMFIS_CONTINUE;
+    if (message->fingerprint) {
+        delivery_pass(server.filter, message->fingerprint);
+        g_rw_lock_reader_unlock(&server.filter_in_use);
+        g_message("%.64s: exempt", queue_id);
+        remove_forged_headers(context, message);
+    } else {
+        Ruling ruling = judge(message, queue_id);
+        g_rw_lock_reader_unlock(&server.filter_in_use);
+        status = carry_out(context, message, &ruling);
+    }
     end_message(connection_of(context));
     return status;
 }
