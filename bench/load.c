@@ -195,7 +195,7 @@ int main(int argc, char **argv)
     load.socket = argv[1];
     load.messages = g_array_new(FALSE, FALSE, sizeof(Message));
     for (int i = 6; i < argc; i++)
-        mail_files_walk(argv[i], &(MailFileVisitor){add_message, give_up, load.messages});
+        mail_files_walk(argv[i], &(MailFileVisitor){add_message, give_up, load.messages, NULL});
     load.total = load.messages->len * positive(argv[3]);
     load.users = positive(argv[4]);
     load.recipients = positive(argv[5]);

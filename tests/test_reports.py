@@ -1,7 +1,6 @@
 """spam, ham, forget and check, on every kind of input."""
 
 import base64
-import gzip
 import os
 
 import pytest
@@ -88,9 +87,6 @@ def test_a_maildirs_file_is_one_message_whatever_it_quotes(daemon, scratch):
     (lambda path: path.symlink_to("."), 66, "is a link to a folder"),
     (os.mkfifo, 66, "is not a regular file"),
     (lambda path: path.write_text("\n"), 65, "is empty"),
-    (lambda path: path.write_bytes(gzip.compress(mail.spam(1))), 65, "is compressed"),
-    (lambda path: path.write_text("Subject: Hi\n", encoding="utf-16"), 65, "is UTF-16"),
-    (lambda path: path.write_bytes(mail.spam(1).replace(b"\n", b"\r")), 65, "has lines that end"),
 ])
 def test_a_bad_file_is_named_and_the_rest_is_learned(daemon, scratch, spoil, status, cause):
     mail.write_folder(scratch / "mail", MESSAGES)

@@ -8,6 +8,8 @@ libbase_a_SOURCES = \
 	src/base/header.c src/base/header.h \
 	src/base/hold.h \
 	src/base/mail_files.c src/base/mail_files.h \
+	src/base/mail_shape.c src/base/mail_shape.h \
+	src/base/mbox.c src/base/mbox.h \
 	src/base/model_name.h \
 	src/base/printable.c src/base/printable.h \
 	src/base/protocol.h \

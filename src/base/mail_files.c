@@ -1,8 +1,9 @@
 #include "base/mail_files.h"
 
 #include "base/error.h"
+#include "base/mail_shape.h"
+#include "base/mbox.h"
 #include "base/protocol.h"
-#include "base/textfile.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,19 +14,16 @@
 
 enum {
     READ_SIZE = 64 * 1024,
-    FROM_LINE_MAX = 1024,
+    READ_SIZE_MAX = 32 * 1024 * 1024,
     FOLDER_DEPTH_MAX = 32,
 };
 
-#define FROM "From "
-
 typedef struct File {
+    int fd;
     const char *name;
     const MailFileVisitor *visitor;
     GString *buffer;
-    size_t start;    /* of the current message in the buffer */
-    size_t searched; /* no later message starts before this */
-    unsigned messages;
+    bool is_complete; /* the buffer reaches the end of the file */
 } File;
 
 static void complain(const MailFileVisitor *visitor, int code, const char *name, const char *why)
@@ -35,110 +33,88 @@ static void complain(const MailFileVisitor *visitor, int code, const char *name,
     visitor->problem(visitor->context, error);
 }
 
-/* Not every writer quotes "From " in a body, so a separator must also carry a time of day, or be
- * followed by a header field after a single word. */
-static bool is_separator(const char *line, const char *end)
+/* Reads grow with the buffer, because an mbox message is searched afresh after each one. */
+static bool read_more(File *file)
 {
-    size_t size = MIN((size_t)(end - line), FROM_LINE_MAX);
-    if (size < strlen(FROM) || memcmp(line, FROM, strlen(FROM)) != 0)
-        return false;
-    static GRegex *shape;
-    if (g_once_init_enter(&shape))
-        g_once_init_leave(&shape,
-                          g_regex_new("From (?:[^\\n]* \\d?\\d:\\d\\d[^\\n]*|\\S*[ \\r]*)\\n"
-                                      ">?(?:[!-9;-~]+[ \\t]*:|From )",
-                                      G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
-    return g_regex_match_full(shape, line, (gssize)size, 0, 0, NULL, NULL);
-}
-
-static bool visit(File *file, size_t end)
-{
-    bool is_alone = ++file->messages == 1 && end == file->buffer->len;
-    g_autofree char *numbered =
-        is_alone ? NULL : g_strdup_printf("%s:%u", file->name, file->messages);
-    size_t start = file->start;
-    file->start = end;
-    return file->visitor->message(file->visitor->context, numbered ? numbered : file->name,
-                                  file->buffer->str + start, end - start);
-}
-
-/* Visits each message whose successor starts before `limit`, and drops it from the buffer. */
-static bool visit_finished(File *file, size_t limit)
-{
-    const char *text = file->buffer->str;
-    const char *end = text + file->buffer->len;
-    while (file->searched < limit) {
-        const char *at = text + file->searched;
-        const char *found = memmem(at, (size_t)(end - at), "\n" FROM, strlen("\n" FROM));
-        file->searched = found ? MIN((size_t)(found + 1 - text), limit) : limit;
-        if (found && found < text + limit && is_separator(found + 1, end) &&
-            !visit(file, file->searched))
-            return false;
-    }
-    g_string_erase(file->buffer, 0, (gssize)file->start);
-    file->searched -= file->start;
-    file->start = 0;
-    return true;
-}
-
-/* Reads until the buffer has grown by `READ_SIZE` or the file ends. Returns the growth, or -1. */
-static ssize_t fill(int fd, GString *buffer)
-{
+    GString *buffer = file->buffer;
     size_t had = buffer->len;
+    size_t wanted = CLAMP(had, READ_SIZE, READ_SIZE_MAX);
     size_t got = 0;
     ssize_t step = 1;
-    g_string_set_size(buffer, had + READ_SIZE);
-    while (got < READ_SIZE && (step = read(fd, buffer->str + had + got, READ_SIZE - got)) > 0)
+    g_string_set_size(buffer, had + wanted);
+    while (got < wanted && (step = read(file->fd, buffer->str + had + got, wanted - got)) > 0)
         got += (size_t)step;
+    if (step < 0)
+        complain(file->visitor, EX_IOERR, file->name, g_strerror(errno));
     g_string_set_size(buffer, had + got);
-    return step < 0 ? -1 : (ssize_t)got;
+    file->is_complete = got < wanted;
+    return step >= 0;
 }
 
-/* The forms in which people keep mail that would otherwise be learned as noise. */
-static const char *why_unreadable(const GString *buffer)
+static const char *why_refused(const MailFileVisitor *visitor, Span bytes)
 {
-    const char *start = buffer->str;
-    static const char *const packed[] = {"\x1f\x8b", "BZh9", "\xfd\x37zXZ", "(\xb5/\xfd", "PK\3\4"};
-    for (size_t i = 0; i < G_N_ELEMENTS(packed); i++)
-        if (g_str_has_prefix(start, packed[i]))
-            return "is compressed; unpack it first";
-    if (g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff"))
-        return "is UTF-16 text; save the message's source as it came";
-    if (g_str_has_prefix(start, "\xd0\xcf\x11\xe0") || g_str_has_prefix(start, "!BDN"))
-        return "is in Outlook's own format; save the mail as .eml or mbox";
-    const char *line_end = strchr(start, '\r');
-    if (line_end && strchr(line_end + 1, '\r') && !memchr(start, '\n', buffer->len))
-        return "has lines that end in CR alone; convert it with: tr '\\r' '\\n'";
-    return NULL;
+    return visitor->learning ? mail_shape_why_not_mail(bytes) : mail_shape_why_not_text(bytes);
+}
+
+static bool visit(const MailFileVisitor *visitor, const char *name, Span message)
+{
+    const char *refusal = why_refused(visitor, message);
+    if (!refusal && message.size > PROTOCOL_MESSAGE_MAX)
+        refusal = "is larger than the limit of 256 MB for one message";
+    if (refusal)
+        complain(visitor, EX_DATAERR, name, refusal);
+    return refusal || visitor->message(visitor->context, name, message.bytes, message.size);
 }
 
 /* Memory follows the largest message, not the file. */
+static bool walk_mbox(File *file, Span rest)
+{
+    const MailFileVisitor *visitor = file->visitor;
+    for (unsigned number = 0; rest.size > 0;) {
+        Span message = span_first(rest, mbox_message_size(rest, file->is_complete));
+        if (message.size == 0) {
+            g_string_erase(file->buffer, 0, rest.bytes - file->buffer->str);
+            if (!read_more(file))
+                break;
+            rest = span_of_string(file->buffer);
+            continue;
+        }
+        rest = span_skip(rest, message.size);
+        if (number == 0 && mbox_is_folder_data(message))
+            continue;
+        bool is_alone = ++number == 1 && rest.size == 0;
+        g_autofree char *numbered = is_alone ? NULL : g_strdup_printf("%s:%u", file->name, number);
+        if (visitor->learning && mbox_is_deleted(message))
+            visitor->learning->deleted++;
+        else if (!visit(visitor, numbered ? numbered : file->name, message))
+            return false;
+    }
+    return true;
+}
+
 static bool walk_file(int fd, const char *name, bool may_be_mbox, const MailFileVisitor *visitor)
 {
     g_autoptr(GString) buffer = g_string_sized_new(READ_SIZE);
-    File file = {.name = name, .visitor = visitor, .buffer = buffer};
-    ssize_t got = fill(fd, buffer);
-    const char *refusal = why_unreadable(buffer);
-    size_t lead = g_str_has_prefix(buffer->str, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
-    lead += strspn(buffer->str + lead, " \t\r\n");
-    bool is_mbox = may_be_mbox && g_str_has_prefix(buffer->str + lead, FROM);
-    if (is_mbox)
-        file.start = file.searched = lead;
-    for (; got == READ_SIZE && !refusal; got = fill(fd, buffer)) {
-        if (is_mbox && !visit_finished(&file, buffer->len - FROM_LINE_MAX))
-            return false;
-        if (!is_mbox && buffer->len > PROTOCOL_MESSAGE_MAX)
-            refusal = "is larger than the limit of 256 MB for one message";
-    }
-    if (got < 0)
-        complain(visitor, EX_IOERR, name, g_strerror(errno));
-    else if (refusal)
-        complain(visitor, EX_DATAERR, name, refusal);
-    else if (!is_mbox && lead == buffer->len)
-        complain(visitor, EX_DATAERR, name, "is empty");
-    else
-        return (!is_mbox || visit_finished(&file, buffer->len)) && visit(&file, buffer->len);
-    return true;
+    File file = {fd, name, visitor, .buffer = buffer};
+    if (!read_more(&file))
+        return true;
+    Span text = mail_shape_skip_lead(span_of_string(buffer));
+    if (may_be_mbox && g_str_has_prefix(text.bytes, MBOX_FROM))
+        return walk_mbox(&file, text);
+    while (!file.is_complete && buffer->len <= PROTOCOL_MESSAGE_MAX)
+        if (!read_more(&file))
+            return true;
+    return visit(visitor, name, span_of_string(buffer));
+}
+
+bool mail_files_name_is_deleted(const char *path)
+{
+    /* Where a file system forbids the colon, Maildir programs write ";" or "!". */
+    static GRegex *mark;
+    if (g_once_init_enter(&mark))
+        g_once_init_leave(
+            &mark, g_regex_new("[:;!]2,[A-Z]*T[A-Za-z]*$|(?:^|/)[,#]\\d+$", G_REGEX_RAW, 0, NULL));
+    return g_regex_match(mark, path, 0, NULL);
 }
 
 static bool has_folder(int fd, const char *name)
@@ -213,6 +189,8 @@ static bool walk(const char *path, const MailFileVisitor *visitor, int depth)
         going = walk_folder(fd, path, visitor, depth);
     else if (depth > 0 && !S_ISREG(status.st_mode))
         complain(visitor, EX_NOINPUT, path, "is not a regular file");
+    else if (visitor->learning && mail_files_name_is_deleted(path))
+        visitor->learning->deleted++;
     else
         going = walk_file(fd, path, !lies_in_maildir(path), visitor);
     if (fd >= 0)

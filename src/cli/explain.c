@@ -96,7 +96,7 @@ int run_explain(const Invocation *invocation, GError **error)
 {
     const char *path = invocation->arguments[0] ? invocation->arguments[0] : "-";
     Input input = {.error = error};
-    mail_files_walk(path, &(MailFileVisitor){keep_message, keep_problem, &input});
+    mail_files_walk(path, &(MailFileVisitor){keep_message, keep_problem, &input, NULL});
     g_autoptr(GBytes) message = input.message;
     if (!*error && !message)
         fail(error, EX_NOINPUT, "%s holds no message", path);

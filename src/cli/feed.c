@@ -10,7 +10,7 @@
 enum {
     UNANSWERED_MAX = 8192,
     REPLY_SECONDS = 300,
-    /* The daemon drops a silent connection, so after a pause of our own we make a new one. */
+    /* The daemon drops a silent connection, so we reconnect after a pause this long. */
     PAUSE_MAX = PROTOCOL_TIMEOUT_SECONDS / 3 * G_TIME_SPAN_SECOND,
 };
 
@@ -21,9 +21,10 @@ struct Feed {
     void *context;
 
     Channel *channel;
-    int64_t silent_since; /* the last message, put forward by the time spent waiting for replies */
-    GQueue unanswered;    /* names */
+    int64_t silent_since; /* time of the last message, plus time spent waiting for replies */
+    GQueue unanswered;    /* the names of the messages */
     size_t answered;
+    MailFileSkips skips;
     int exit_code;
     GError *error;
 };
@@ -114,10 +115,10 @@ static bool visit(void *feed, const char *name, const char *bytes, size_t size)
     return feed_send(feed, name, bytes, size);
 }
 
-void feed_send_paths(Feed *feed)
+void feed_send_paths(Feed *feed, bool for_learning)
 {
     char **paths = feed->invocation->arguments;
-    MailFileVisitor visitor = {visit, skip, feed};
+    MailFileVisitor visitor = {visit, skip, feed, for_learning ? &feed->skips : NULL};
     if (!*paths) {
         if (isatty(STDIN_FILENO))
             complain("reading a message from the terminal; end it with Ctrl-D");
@@ -125,7 +126,7 @@ void feed_send_paths(Feed *feed)
     }
     while (*paths && mail_files_walk(*paths, &visitor))
         paths++;
-    if (!feed->channel && !feed->error && feed->exit_code == EX_OK)
+    if (!feed->channel && !feed->error && feed->exit_code == EX_OK && feed->skips.deleted == 0)
         complain("found no messages");
 }
 
@@ -145,6 +146,9 @@ int feed_finish(Feed *feed, bool settles, GError **error)
     if (settles && was_bulk && connect_if_needed(feed))
         settle(feed);
     progress_clear();
+    if (feed->skips.deleted > 0)
+        complain("skipped %zu %s marked as deleted", feed->skips.deleted,
+                 feed->skips.deleted == 1 ? "message that is" : "messages that are");
     int exit_code = feed->exit_code;
     if (feed->error)
         g_propagate_error(error, feed->error);

@@ -15,8 +15,9 @@ Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply
 /* Returns false once the feed has ended. */
 bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size);
 
-/* Sends every message in the invocation's paths, or on standard input. */
-void feed_send_paths(Feed *feed);
+/* Sends every message in the invocation's paths, or on standard input. With `for_learning`, it
+ * refuses what does not look like mail, and skips mail that is marked as deleted. */
+void feed_send_paths(Feed *feed, bool for_learning);
 
 /* Waits for the replies and, with `settles`, for the refits that they made due. Frees the feed.
  * Returns the exit code for what was skipped, or sets `error` to what ended the feed. */

@@ -84,7 +84,7 @@ int run_report(const Invocation *invocation, GError **error)
     if (invocation->attached)
         json_object_set_new(request, "attached", json_true());
     Feed *feed = feed_new(invocation, request, on_report, &summary);
-    feed_send_paths(feed);
+    feed_send_paths(feed, !g_str_equal(invocation->command, "forget"));
     int exit_code = feed_finish(feed, true, error);
     if (!invocation->json)
         say_summary(&summary);
@@ -108,6 +108,6 @@ int run_check(const Invocation *invocation, GError **error)
 {
     Feed *feed =
         feed_new(invocation, client_request(invocation, "check"), on_check, (void *)invocation);
-    feed_send_paths(feed);
+    feed_send_paths(feed, false);
     return feed_finish(feed, false, error);
 }

@@ -166,7 +166,10 @@ Corpus *corpus_read_mailboxes(char **const paths[LABEL_COUNT], GError **error)
         for (char **path = paths[label]; *path; path++) {
             guint before = corpus->len;
             Walk walk = {corpus, label, EX_DATAERR};
-            mail_files_walk(*path, &(MailFileVisitor){take_message, warn, &walk});
+            MailFileSkips skips = {0};
+            mail_files_walk(*path, &(MailFileVisitor){take_message, warn, &walk, &skips});
+            if (skips.deleted > 0)
+                g_printerr("hamsift eval: left out %zu marked as deleted\n", skips.deleted);
             if (corpus->len == before) {
                 fail(error, walk.problem, "found no messages in %s", *path);
                 return NULL;

@@ -1,13 +1,15 @@
 /* Splitting an mbox loses and repeats no byte, and cuts at the same places wherever the reads of
  * the file happen to end. */
+#include "base/mbox.h"
 #include "base/mail_files.h"
+#include "base/mail_shape.h"
 #include "scratch.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 64 * 1024 }; /* as in mailbox.c */
+enum { READ_SIZE = 64 * 1024 }; /* as in mail_files.c */
 
 #define SEPARATOR "From a Tue Nov 14 22:13:20 2023\nTo: b\n\n"
 
@@ -51,12 +53,14 @@ static Split split_after(size_t lead, const uint8_t *data, size_t size)
     g_assert(pwrite(fd, file->str, file->len, 0) == (ssize_t)file->len);
     Split split = {g_string_new(""), g_array_new(FALSE, FALSE, sizeof(size_t)), 0};
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_assert(mail_files_walk(path, &(MailFileVisitor){take_message, take_problem, &split}));
+    g_assert(mail_files_walk(path, &(MailFileVisitor){take_message, take_problem, &split, NULL}));
     close(fd);
 
-    g_assert((split.problems > 0) == (split.sizes->len == 0));
+    /* A refused message is left out, and so is an IMAP server's own first one. */
+    if (split.problems > 0 || mbox_is_folder_data(mail_shape_skip_lead(span_of_string(file))))
+        return split;
     size_t skipped = file->len - split.joined->len;
-    g_assert(split.problems > 0 || skipped <= strspn(file->str, "\xef\xbb\xbf \t\r\n"));
+    g_assert(skipped <= strspn(file->str, "\xef\xbb\xbf \t\r\n\f"));
     g_assert(memcmp(file->str + skipped, split.joined->str, split.joined->len) == 0);
     return split;
 }
@@ -65,6 +69,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size > READ_SIZE / 2)
         return 0;
+    Span bytes = {(const char *)data, size};
+    g_assert(mail_shape_why_not_mail(bytes) || !mail_shape_why_not_text(bytes));
+    mbox_is_deleted(bytes);
     Split alone = split_after(0, data, size);
     split_clear(&alone);
     g_auto(Split) early = split_after(2 * strlen(SEPARATOR), data, size);
