@@ -49,6 +49,7 @@ alice@example.org     alice@example.org
 webmaster             bob@example.org
 sales@localhost       bob
 """
+SYSTEM_MAPS = {"aliases": ["/etc/aliases"], "virtual": ["proxy:hash:/etc/virtual"]}
 
 ROUTES = {
     "<BOB@Example.ORG>": "bob@example.org",
@@ -108,24 +109,96 @@ def test_routes(daemon):
     assert "warning" not in daemon.log
 
 
-def test_postfix_takes_the_same_routes(site):
-    write_maps(site.folder)
-    write("/etc/aliases", (site.folder / "aliases").read_text())
-    write("/etc/virtual", VIRTUAL)
-    site.start_hamsift()
+def start_postfix_with(site, aliases, virtual, **settings):
+    write("/etc/aliases", aliases)
+    write("/etc/virtual", virtual)
     postfix = site.start_postfix(
         alias_maps="hash:/etc/aliases", virtual_alias_maps="hash:/etc/virtual",
-        myorigin=HOSTNAME, smtpd_reject_unlisted_recipient="no")
+        smtpd_reject_unlisted_recipient="no", **settings)
     run("postalias", "/etc/aliases")
     run("postmap", "/etc/virtual")
-    for address in ROUTES:
+    return postfix
+
+
+def real_routes(postfix, addresses):
+    """The mailboxes to which Postfix delivers each address, named as their models are."""
+    for address in addresses:
         postfix.send(mail.message("Hello\n", headers=[f"X-Route: {address}"]), [address])
     copies = {user: postfix.delivered_to_login(user) for user in USERS}
     copies |= {f"{user}@example.org": postfix.delivered(user) for user in USERS}
-    assert ROUTES == {
+    return {
         address: " ".join(model for model in sorted(copies)
                           if any(copy.headers("X-Route") == [address] for copy in copies[model]))
-        for address in ROUTES}
+        for address in addresses}
+
+
+def test_postfix_takes_the_same_routes(site):
+    write_maps(site.folder)
+    postfix = start_postfix_with(site, ALIASES.format(folder=site.folder), VIRTUAL,
+                                 myorigin=HOSTNAME)
+    hamsift = site.start_hamsift(users=SYSTEM_MAPS)
+    assert real_routes(postfix, ROUTES) == routes(hamsift) == ROUTES
+
+
+@pytest.mark.parametrize("myorigin, more_virtual, expected", [
+    ("example.org", "", "bob@example.org"),
+    ("/etc/origin", "", "bob@example.org"),
+    ("example.org", "bob carol@example.org", "carol@example.org"),
+    ("$mydomain", "@example.org carol@example.org", "carol@example.org"),
+    ("$myhostname", "", "bob"),
+])
+def test_a_bare_target_is_completed_with_myorigin(site, myorigin, more_virtual, expected):
+    write("/etc/origin", "example.org\n")
+    postfix = start_postfix_with(site, "info: bob\n", f"sales@example.org bob\n{more_virtual}\n",
+                                 myorigin=myorigin)
+    hamsift = site.start_hamsift(users={**SYSTEM_MAPS, "local_domains": ["localhost"]})
+    addresses = ["info@localhost", "sales@example.org"]
+    assert real_routes(postfix, addresses) == dict.fromkeys(addresses, expected)
+    assert [models(hamsift, address) for address in addresses] == [expected] * 2
+
+
+def test_a_local_catch_all_takes_bare_targets_too(site):
+    postfix = start_postfix_with(site, "", f"sales@example.org bob\n@{HOSTNAME} carol@localhost\n")
+    assert real_routes(postfix, ["sales@example.org"]) == {"sales@example.org": "carol"}
+    assert models(site.start_hamsift(users=SYSTEM_MAPS), "sales@example.org") == "carol"
+
+
+def test_sendmail_does_not_expand_a_name_after_a_backslash(site):
+    sendmail = site.start_sendmail()
+    write("/etc/mail/aliases", "info: \\bob\nbob: alice\n")
+    run(sendmail.PROGRAM, "-bi")
+    hamsift = site.start_hamsift(
+        users={"aliases": ["/etc/mail/aliases"], "local_domains": ["example.org"]})
+    sendmail.send(mail.ham(1), ["info@example.org"])
+    assert [len(sendmail.delivered(user)) for user in ("alice", "bob")] == [0, 1]
+    assert [models(hamsift, name) for name in ("info@example.org", "bob")] == ["bob", "alice"]
+
+
+def test_the_fully_qualified_name_is_local_on_a_host_with_a_short_name(site):
+    run("hostname", "mx")
+    write("/etc/hosts", f"127.0.0.1 localhost\n127.0.1.1 {HOSTNAME} mx\n")
+    write("/etc/mailname", "mail.example\n")
+    hamsift = site.start_hamsift()
+    for domain in (HOSTNAME, "mx", "mail.example", "localhost"):
+        assert models(hamsift, f"bob@{domain}") == "bob"
+    assert models(hamsift, "bob@example.org") == "bob@example.org"
+
+
+def test_a_name_after_a_backslash_is_final(trained):
+    trained.reload(users=write_maps(trained.folder), exempt={"recipients": ["carol@example.org"]})
+    assert [models(trained, f"{mark}New@shop.example") for mark in ("", "\\")] == [
+        "carol@example.org", "new@shop.example"]
+    assert b"X-Hamsift: spam" in trained.cli("filter", "-u", "\\new@shop.example",
+                                             stdin=mail.spam(1000)).stdout
+
+
+@pytest.mark.parametrize("kind, table", [
+    ("virtual", "mysql:/etc/postfix/aliases.cf"), ("virtual", "proxy:pgsql:/etc/passwd"),
+    ("aliases", "ldap:aliases"), ("virtual", "regexp:/etc/passwd")])
+def test_a_table_that_is_no_text_file_is_refused_with_the_way_out(daemon, kind, table):
+    daemon.configure(users={kind: [table]})
+    error = run(*daemon.command(), "-n", status=78).stderr
+    assert f'users.{kind}: cannot read "{table}"' in error and "scoring at delivery" in error
 
 
 def test_every_saved_form_reads_the_same(daemon):

@@ -17,5 +17,5 @@ hamsift_SOURCES = \
 	src/cli/status.c \
 	src/cli/tag_message.c
 # Nothing that reads mail: a delivery agent starts this program for every message.
-# Of libsettings.a it takes only endpoint.c, which needs no libconfig.
+# Of libsettings.a it takes only files that need no libconfig.
 hamsift_LDADD = libsettings.a libbase.a $(JANSSON_LIBS) $(GLIB_LIBS)

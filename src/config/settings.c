@@ -4,6 +4,7 @@
 #include "base/protocol.h"
 #include "base/textfile.h"
 #include "bayes/model_counts.h"
+#include "config/mail_host.h"
 #include "config/network.h"
 #include "config/value.h"
 
@@ -12,17 +13,6 @@
 /* Errors start with the line number. settings_load puts the file's name before it. */
 #define FAIL_AT(setting, error, format, ...)                                                       \
     fail(error, EX_CONFIG, "%u: " format, config_setting_source_line(setting), __VA_ARGS__)
-
-static char **default_local_domains(void)
-{
-    g_autoptr(GStrvBuilder) domains = g_strv_builder_new();
-    g_strv_builder_add(domains, g_get_host_name());
-    g_auto(GStrv) mail_name = textfile_read_lines("/etc/mailname", NULL);
-    if (mail_name && mail_name[0] && *g_strstrip(mail_name[0]))
-        g_strv_builder_add(domains, mail_name[0]);
-    g_strv_builder_add(domains, "localhost");
-    return g_strv_builder_end(domains);
-}
 
 static void clear_override(void *override)
 {
@@ -41,7 +31,6 @@ Settings *settings_new(void)
         .cache_mb = 128,
         .max_site_reports = 100000,
         .max_user_reports = 10000,
-        .local_domains = default_local_domains(),
         .delimiter = g_strdup("+"),
         .exempt_authenticated = true,
         .exempt_networks = g_array_new(FALSE, FALSE, sizeof(Network)),
@@ -164,6 +153,11 @@ static bool read_settings(const config_t *config, Settings *settings, GError **e
         !read_endpoint(config, "milter.socket", &settings->milter, error) ||
         !read_endpoint(config, "control.socket", &settings->control, error))
         return false;
+    /* Not among the other defaults, because finding it may ask the DNS. */
+    if (!config_lookup(config, "users.local_domains")) {
+        g_strfreev(settings->local_domains);
+        settings->local_domains = mail_host_local_domains();
+    }
     if (settings->control.endpoint.family != AF_UNIX)
         return FAIL_AT(config_lookup(config, "control.socket"), error, "%s",
                        "control.socket must be a path, because only then is the caller known");

@@ -72,26 +72,31 @@ Policy *filter_policy(Filter *filter)
     return policy_ref(filter->policy);
 }
 
-static bool reload(Filter *filter, GError **error)
+const char *filter_config_path(const Filter *filter)
+{
+    return filter->config_path;
+}
+
+Policy *filter_read_policy(Filter *filter, GError **error)
 {
     g_autoptr(Policy) running = filter_policy(filter);
     g_autoptr(Policy) loaded = policy_load(filter->config_path, error);
     if (!loaded)
-        return false;
-    const Settings *settings = policy_settings(loaded);
-    const char *fixed = settings_restart_reason(policy_settings(running), settings);
-    if (fixed)
-        return fail(error, EX_CONFIG, "%s: only a restart can change %s", filter->config_path,
-                    fixed);
-    put_in_force(filter, loaded);
-    return true;
+        return NULL;
+    const char *fixed = settings_restart_reason(policy_settings(running), policy_settings(loaded));
+    if (!fixed)
+        return g_steal_pointer(&loaded);
+    fail(error, EX_CONFIG, "%s: only a restart can change %s", filter->config_path, fixed);
+    return NULL;
 }
 
 bool filter_reload(Filter *filter, GError **error)
 {
     HOLD(&filter->reloading);
     g_autoptr(GError) cause = NULL;
-    if (reload(filter, &cause)) {
+    g_autoptr(Policy) loaded = filter_read_policy(filter, &cause);
+    if (loaded) {
+        put_in_force(filter, loaded);
         g_message("reloaded %s", filter->config_path);
         return true;
     }

@@ -19,6 +19,11 @@ Metrics *filter_metrics(const Filter *filter);
 /* A reference, for the caller to drop. */
 Policy *filter_policy(Filter *filter);
 
+const char *filter_config_path(const Filter *filter);
+
+/* The policy that a reload would put in force now, for the caller to drop. Fails as that would. */
+Policy *filter_read_policy(Filter *filter, GError **error);
+
 /* Reads the configuration again, and logs the result. After a failure the old one stays. */
 bool filter_reload(Filter *filter, GError **error);
 

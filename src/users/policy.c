@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "config/network.h"
+#include "config/postfix_syntax.h"
 #include "users/address.h"
 
 #include <string.h>
@@ -13,9 +14,10 @@ struct Policy {
     Settings *settings;
     Resolver *resolver;
     GPtrArray *warnings;
-    GHashTable *overrides;  /* a model, "@domain" or LOGINS, to Rules */
-    GHashTable *train_site; /* the same, or EVERYONE */
-    GHashTable *exempt;     /* addresses, bare names, "@domain", and a login before LOGINS */
+    char *checksum;         /* of the configuration and the alias files */
+    GHashTable *overrides;  /* from a model's name, "@domain" or LOGINS to Rules */
+    GHashTable *train_site; /* a set of such keys, and perhaps EVERYONE */
+    GHashTable *exempt;     /* a set of addresses, bare names, "@domain" and "login@" */
 };
 
 static const char *domain_key(const char *model)
@@ -38,7 +40,7 @@ static bool read_pattern(const Policy *policy, const char *pattern, Address *add
     return true;
 }
 
-/* The keys of those whom a setting's `pattern` means: a domain, or the users it leads to. */
+/* The table keys for a setting's `pattern`: its domain, or each model that its address leads to. */
 static GPtrArray *keys_for(const Policy *policy, const char *pattern, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
@@ -104,6 +106,25 @@ static bool index_exempt(Policy *policy, GError **error)
     return true;
 }
 
+static void add_file(GChecksum *checksum, const char *path)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    if (path && g_file_get_contents(path, &text, &size, NULL))
+        g_checksum_update(checksum, (const guchar *)text, (gssize)size + 1);
+}
+
+static char *checksum_files(const char *path, const Settings *settings)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    add_file(checksum, path);
+    for (char **table = settings->virtual_files; *table; table++)
+        add_file(checksum, postfix_table_source(*table));
+    for (char **table = settings->alias_files; *table; table++)
+        add_file(checksum, postfix_table_source(*table));
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
 Policy *policy_load(const char *path, GError **error)
 {
     g_autoptr(Policy) policy = g_atomic_rc_box_new0(Policy);
@@ -114,6 +135,7 @@ Policy *policy_load(const char *path, GError **error)
     policy->settings = settings_load(path, error);
     if (!policy->settings)
         return NULL;
+    policy->checksum = checksum_files(path, policy->settings);
     policy->resolver = resolver_new(policy->settings, policy->warnings, error);
     if (policy->resolver && index_overrides(policy, error) && index_train_site(policy, error) &&
         index_exempt(policy, error))
@@ -133,6 +155,7 @@ static void policy_clear(void *data)
     g_clear_pointer(&policy->resolver, resolver_free);
     g_clear_pointer(&policy->settings, settings_free);
     g_ptr_array_unref(policy->warnings);
+    g_free(policy->checksum);
     g_hash_table_unref(policy->overrides);
     g_hash_table_unref(policy->train_site);
     g_hash_table_unref(policy->exempt);
@@ -156,6 +179,11 @@ const Resolver *policy_resolver(const Policy *policy)
 const GPtrArray *policy_warnings(const Policy *policy)
 {
     return policy->warnings;
+}
+
+bool policy_has_same_files(const Policy *policy, const Policy *other)
+{
+    return g_str_equal(policy->checksum, other->checksum);
 }
 
 Rules policy_rules(const Policy *policy, const char *model)

@@ -18,10 +18,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_unref)
 const Settings *policy_settings(const Policy *policy);
 const Resolver *policy_resolver(const Policy *policy);
 
-/* Lines on what was skipped in the alias files, or is likely a slip. */
+/* A message for each line of an alias file that was skipped, and for each doubtful setting. */
 const GPtrArray *policy_warnings(const Policy *policy);
 
-/* The site's rules, under those for the model's domain, under those for the user. */
+/* Whether the configuration and the alias files held the same text when each was loaded. */
+bool policy_has_same_files(const Policy *policy, const Policy *other);
+
+/* The site's rules, overridden by those for the model's domain, and then by the user's own. */
 Rules policy_rules(const Policy *policy, const char *model);
 
 /* Whether this user's reports also train the site's model. */

@@ -1,6 +1,8 @@
 #include "users/resolver.h"
 
 #include "base/error.h"
+#include "config/mail_host.h"
+#include "config/postfix_syntax.h"
 #include "users/address.h"
 #include "users/alias_map.h"
 
@@ -9,6 +11,8 @@
 struct Resolver {
     const char *delimiter;
     GPtrArray *local_domains;
+    char *origin;            /* the domain that completes an alias's bare target, or NULL */
+    bool backslash_is_final; /* the target "\bob" is not expanded further, as under Sendmail */
     AliasMap *virtual;
     AliasMap *aliases;
 };
@@ -20,27 +24,45 @@ typedef struct Walk {
     const Resolver *resolver;
     Resolution result;
     GPtrArray *steps;
-    GHashTable *seen[STAGE_MAILBOX + 1]; /* address to whether it is still being expanded */
+    GHashTable *seen[STAGE_MAILBOX + 1]; /* for each address met: is it still being expanded? */
     unsigned depth;
     unsigned visits;
 } Walk;
 
-/* Admins copy "hash:/etc/aliases" from main.cf. Those tables are built from the file so named. */
-static const char *source_of(const char *table)
+/* `tables` are the value of `setting`: paths, or tables such as "hash:/etc/aliases" from main.cf.
+ */
+static bool load_all(AliasMap *map, const char *setting, char **tables, GPtrArray *warnings,
+                     GError **error)
 {
-    static const char *const types[] = {"hash:", "texthash:", "btree:", "cdb:", "lmdb:", "dbm:"};
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (g_str_has_prefix(table, types[i]))
-            return table + strlen(types[i]);
-    return table;
+    for (; *tables; tables++) {
+        const char *path = postfix_table_source(*tables);
+        if (!path)
+            return fail(error, EX_CONFIG,
+                        "%s: cannot read \"%s\": hamsift reads aliases from text files only. Take "
+                        "it out; scoring at delivery (`hamsift setup-dovecot`) gives each mailbox "
+                        "its own verdict without it",
+                        setting, *tables);
+        if (!alias_map_load(map, path, warnings, error)) {
+            g_prefix_error(error, "%s: ", setting);
+            return false;
+        }
+    }
+    return true;
 }
 
-static bool load_all(AliasMap *map, char **paths, GPtrArray *warnings, GError **error)
+static void follow_mail_server(Resolver *resolver)
 {
-    for (; *paths; paths++)
-        if (!alias_map_load(map, source_of(*paths), warnings, error))
-            return false;
-    return true;
+    g_auto(MailHost) host = mail_host_read();
+    resolver->backslash_is_final = host.runs_sendmail;
+    if (!host.origin)
+        return;
+    resolver->origin = address_fold_domain(host.origin);
+    /* If Postfix delivers that domain to logins and users.local_domains omits it, then completing a
+     * bare name would turn a login into a stranger. */
+    for (char **domain = host.destinations; *domain && resolver->origin; domain++)
+        if (g_ascii_strcasecmp(*domain, host.origin) == 0 &&
+            !resolver_is_local(resolver, resolver->origin))
+            g_clear_pointer(&resolver->origin, g_free);
 }
 
 Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **error)
@@ -54,8 +76,10 @@ Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **e
     };
     for (char **domain = settings->local_domains; *domain; domain++)
         g_ptr_array_add(resolver->local_domains, address_fold_domain(*domain));
-    if (load_all(resolver->virtual, settings->virtual_files, warnings, error) &&
-        load_all(resolver->aliases, settings->alias_files, warnings, error))
+    if (*settings->virtual_files || *settings->alias_files)
+        follow_mail_server(resolver);
+    if (load_all(resolver->virtual, "users.virtual", settings->virtual_files, warnings, error) &&
+        load_all(resolver->aliases, "users.aliases", settings->alias_files, warnings, error))
         return resolver;
     resolver_free(resolver);
     return NULL;
@@ -64,6 +88,7 @@ Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **e
 void resolver_free(Resolver *resolver)
 {
     g_ptr_array_unref(resolver->local_domains);
+    g_free(resolver->origin);
     alias_map_free(resolver->virtual);
     alias_map_free(resolver->aliases);
     g_free(resolver);
@@ -117,7 +142,7 @@ static const Alias *find(const AliasMap *map, const char *local, const char *dom
     return alias_map_find(map, name);
 }
 
-/* A bare name may be listed under any local domain, but no catch-all takes it. */
+/* Looks up local@domain in the virtual files. A bare name is tried in each local domain. */
 static const Alias *find_qualified(const Resolver *resolver, const char *local, const char *domain)
 {
     const Alias *alias = domain ? find(resolver->virtual, local, domain) : NULL;
@@ -126,8 +151,8 @@ static const Alias *find_qualified(const Resolver *resolver, const char *local, 
     return alias;
 }
 
-/* In the order of virtual(5) and aliases(5). An extension that took no part in a virtual match
- * travels on to the targets, and is returned in `extension`. */
+/* Tries the forms of `address` in the order of virtual(5) or aliases(5). If a virtual alias matches
+ * only without the address's extension, its targets inherit that, and `extension` is set to it. */
 static const Alias *find_alias(const Resolver *resolver, Stage stage, const Address *address,
                                const char **extension)
 {
@@ -142,7 +167,10 @@ static const Alias *find_alias(const Resolver *resolver, Stage stage, const Addr
         alias = find_qualified(resolver, names[i], address->domain);
         *extension = i > 0 ? address->local + length : "";
     }
-    for (size_t i = 0; !alias && i < 2 && resolver_is_local(resolver, address->domain); i++) {
+    bool matches_bare_names =
+        resolver_is_local(resolver, address->domain) ||
+        (stage == STAGE_VIRTUAL && g_strcmp0(address->domain, resolver->origin) == 0);
+    for (size_t i = 0; !alias && i < 2 && matches_bare_names; i++) {
         alias = alias_map_find(map, names[i]);
         *extension = i > 0 && stage == STAGE_VIRTUAL ? address->local + length : "";
     }
@@ -186,9 +214,11 @@ static void follow(Walk *walk, Stage stage, const Address *from, const char *ext
     }
     /* The target "@domain" keeps the local part. */
     g_autofree char *local = *to.local ? g_strconcat(to.local, extension, NULL) : NULL;
-    Address next = {local ? local : from->local, to.domain};
+    Address next = {local ? local : from->local, to.domain ? to.domain : walk->resolver->origin};
     if (!resolver_is_local(walk->resolver, next.domain))
         stage = STAGE_VIRTUAL;
+    else if (*target == '\\' && walk->resolver->backslash_is_final)
+        stage = STAGE_MAILBOX;
     else if (!next.domain && stage == STAGE_ALIASES)
         next.domain = from->domain;
     expand(walk, stage, &next);
@@ -235,7 +265,7 @@ Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrA
         return walk.result;
     note(&walk, "the address %s%s%s", parsed.local, parsed.domain ? "@" : "",
          parsed.domain ? parsed.domain : "");
-    expand(&walk, STAGE_VIRTUAL, &parsed);
+    expand(&walk, *address == '\\' ? STAGE_MAILBOX : STAGE_VIRTUAL, &parsed);
     walk.result.goes_elsewhere |= walk.visits > RESOLVER_STEPS_MAX;
     for (size_t i = 0; i < G_N_ELEMENTS(walk.seen); i++)
         g_clear_pointer(&walk.seen[i], g_hash_table_unref);
@@ -258,8 +288,8 @@ char *resolver_literal_model(const Resolver *resolver, const char *address, GErr
 char *resolver_model(const Resolver *resolver, const char *address, GError **error)
 {
     g_autofree char *itself = resolver_literal_model(resolver, address, error);
-    if (!itself || *address == '\\')
-        return g_steal_pointer(&itself);
+    if (!itself)
+        return NULL;
     g_auto(Resolution) resolution = resolver_resolve(resolver, address, NULL);
     for (guint i = 0; i < resolution.mailboxes->len; i++) {
         const Mailbox *mailbox = resolution.mailboxes->pdata[i];

@@ -1,5 +1,6 @@
-/* Who an address is, for scanning, feedback and settings alike. It follows the MTA's order: virtual
- * aliases, then a local domain's aliases. Never changed once made; it does no I/O after that. */
+/* Leads from an address to its mailboxes, for scanning, reports and settings alike. It follows the
+ * mail server's order: virtual aliases, then a local domain's aliases. A resolver never changes and
+ * does no I/O once it is made. */
 #pragma once
 
 #include "config/settings.h"
@@ -9,17 +10,17 @@ enum {
     RESOLVER_STEPS_MAX = 20000, /* addresses met in resolving one */
 };
 
-/* A user. */
+/* Where mail ends up. Each mailbox has one model. */
 typedef struct Mailbox {
     char *model;  /* "bob" for a login, otherwise "bob@example.org" */
     char *user;   /* "bob" */
-    char *domain; /* by which it was reached, or NULL */
+    char *domain; /* of the address that reached it, or NULL */
     bool is_login;
 } Mailbox;
 
 typedef struct Resolution {
     GPtrArray *mailboxes; /* distinct */
-    bool goes_elsewhere;  /* also to a command or a file, or past a limit */
+    bool goes_elsewhere;  /* it also leads to a command or a file, or has too many aliases */
 } Resolution;
 
 void resolution_clear(Resolution *resolution);
@@ -27,16 +28,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolution, resolution_clear)
 
 typedef struct Resolver Resolver;
 
-/* Reads the alias files. `settings` must outlive the result. */
+/* Reads the alias files, and asks the mail server how it reads their targets.
+ * `settings` must outlive the result. */
 Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **error);
 void resolver_free(Resolver *resolver);
 
-/* Anything that is no address resolves to no mailbox. `steps`, unless NULL, gets a line a step. */
+/* The mailboxes that `address` leads to; none if it is no address. A backslash before it marks a
+ * mailbox's final name, to which no aliases apply. `steps`, unless NULL, gets a line for each step.
+ */
 Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrArray *steps);
 
-/* The one model that a report for `address` belongs to. Fails with EX_NOUSER if there is none, or
- * several of which none is the address itself. A backslash before it keeps aliases from applying.
- */
+/* The one model that a report for `address` belongs to. Fails with EX_NOUSER if the address leads
+ * to no mailbox, or to several of which none is the address itself. */
 char *resolver_model(const Resolver *resolver, const char *address, GError **error);
 
 /* The model that `address` would have if there were no aliases. */

@@ -71,6 +71,8 @@ class Daemon(Background):
         """
         if text or settings or not self.config.exists():
             self.configure(text, **settings)
+        # Only a daemon configured in /etc/hamsift asks the Postfix in /etc/postfix.
+        env = {"MAIL_CONFIG": str(self.config.parents[1] / "postfix"), **(env or {})}
         earlier = len(self.log)
         self.spawn([*wrapper, *self.command()], lambda: "ready" in self.log[earlier:], env=env)
         return self

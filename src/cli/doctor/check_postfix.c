@@ -2,6 +2,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/doctor/postconf.h"
 #include "cli/doctor/socket_access.h"
+#include "config/postfix_syntax.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -172,10 +173,10 @@ static void check_default_action(const Inspection *inspection, const Service *se
 static bool check_service(const Inspection *inspection, const Service *service)
 {
     g_auto(GStrv) entries =
-        postconf_split(postconf_get(inspection->postconf, service->name, service->parameter));
+        postfix_list_split(postconf_get(inspection->postconf, service->name, service->parameter));
     bool is_listed = false;
     for (char **entry = entries; *entry && !is_listed; entry++) {
-        g_auto(GStrv) words = postconf_split(*entry);
+        g_auto(GStrv) words = postfix_list_split(*entry);
         Endpoint named = {0};
         is_listed = words[0] && parse_address(words[0], &named) && means_milter(inspection, &named);
         if (is_listed) {

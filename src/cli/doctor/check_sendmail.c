@@ -2,12 +2,11 @@
 #include "base/textfile.h"
 #include "cli/doctor/doctor.h"
 #include "cli/doctor/socket_access.h"
+#include "config/mail_host.h"
 
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-
-#define SENDMAIL_CF "/etc/mail/sendmail.cf"
 
 /* The first group of the first match, or NULL. */
 static char *capture(const char *pattern, const char *text)

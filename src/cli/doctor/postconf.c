@@ -1,12 +1,12 @@
 #include "cli/doctor/postconf.h"
 
 #include "base/error.h"
+#include "config/mail_host.h"
+#include "config/postfix_syntax.h"
 
 #include <string.h>
 
-#define USUAL_PROGRAM "/usr/sbin/postconf"
 #define USUAL_MAIN_CF "/etc/postfix/main.cf"
-#define SEPARATORS ", \t"
 
 /* Both are keyed as postconf prints them: "name", or "service/type/name". */
 struct Postconf {
@@ -40,7 +40,7 @@ Postconf *postconf_load(GError **error)
 {
     g_autofree char *program = g_find_program_in_path("postconf");
     if (!program) /* cron's PATH has no sbin */
-        program = g_find_program_in_path(USUAL_PROGRAM);
+        program = g_find_program_in_path(POSTCONF_PATH);
     if (!program)
         return NULL;
     g_autoptr(Postconf) postconf = g_new(Postconf, 1);
@@ -85,7 +85,7 @@ char **postconf_services(const Postconf *postconf, const char *program)
     g_autoptr(GList) keys =
         g_list_sort(g_hash_table_get_keys(postconf->fields), (GCompareFunc)strcmp);
     for (const GList *key = keys; key; key = key->next) {
-        g_auto(GStrv) words = postconf_split(g_hash_table_lookup(postconf->fields, key->data));
+        g_auto(GStrv) words = postfix_list_split(g_hash_table_lookup(postconf->fields, key->data));
         g_autofree char *service = g_path_get_dirname(key->data);
         if (g_str_has_suffix(key->data, "/command") && g_strcmp0(words[0], program) == 0)
             g_strv_builder_add(services, service);
@@ -99,23 +99,4 @@ bool postconf_is_chrooted(const Postconf *postconf, const char *service)
     if (g_strcmp0(column, "-") == 0)
         return g_ascii_strtod(postconf_get(postconf, NULL, "compatibility_level"), NULL) < 1;
     return g_strcmp0(column, "y") == 0;
-}
-
-char **postconf_split(const char *list)
-{
-    g_autoptr(GStrvBuilder) items = g_strv_builder_new();
-    while (*(list += strspn(list, SEPARATORS))) {
-        bool is_braced = *list == '{';
-        list += is_braced;
-        size_t length = 0;
-        for (int depth = is_braced; list[length]; length++) {
-            depth += (list[length] == '{') - (list[length] == '}');
-            if (depth <= 0 && (is_braced || strchr(SEPARATORS, list[length])))
-                break;
-        }
-        g_autofree char *item = g_strndup(list, length);
-        g_strv_builder_add(items, g_strstrip(item));
-        list += length + (list[length] != '\0');
-    }
-    return g_strv_builder_end(items);
 }

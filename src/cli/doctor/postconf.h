@@ -22,7 +22,3 @@ bool postconf_overrides(const Postconf *postconf, const char *service, const cha
 char **postconf_services(const Postconf *postconf, const char *program);
 
 bool postconf_is_chrooted(const Postconf *postconf, const char *service);
-
-/* The items of a list, which commas or blanks separate. An item in braces comes without them. Free
- * them with g_strfreev. */
-char **postconf_split(const char *list);

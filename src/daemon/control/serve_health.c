@@ -37,6 +37,41 @@ static bool add_training(Models *models, json_t *reply, GError **error)
     return true;
 }
 
+static json_t *string_array(char *const *strings, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, lenient_string(strings[i]));
+    return array;
+}
+
+static json_t *list_setting(char **list)
+{
+    return string_array(list, g_strv_length(list));
+}
+
+/* The settings in force that `doctor` compares with the mail server's, and the state of the file.
+ */
+static void add_configuration(const Request *request, json_t *reply)
+{
+    const Settings *settings = policy_settings(request->policy);
+    const GPtrArray *warnings = policy_warnings(request->policy);
+    json_object_update_new(
+        reply, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}",                              //
+                         "config", lenient_string(filter_config_path(request->filter)), //
+                         "warnings", string_array((char **)warnings->pdata, warnings->len),
+                         "local_domains", list_setting(settings->local_domains), //
+                         "aliases", list_setting(settings->alias_files),         //
+                         "virtual", list_setting(settings->virtual_files),       //
+                         "delimiter", lenient_string(settings->delimiter)));
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(Policy) on_disk = filter_read_policy(request->filter, &refusal);
+    if (!on_disk)
+        json_object_set_new(reply, "config_fault", lenient_string(refusal->message));
+    else if (!policy_has_same_files(on_disk, request->policy))
+        json_object_set_new(reply, "config_changed", json_true());
+}
+
 json_t *serve_health(Request *request, GError **error G_GNUC_UNUSED)
 {
     Models *models = filter_models(request->filter);
@@ -45,6 +80,7 @@ json_t *serve_health(Request *request, GError **error G_GNUC_UNUSED)
                               "milter", milter_address(settings->milter.endpoint), "database",
                               lenient_string(settings->database), //
                               "short_of_room", models_disk_usage(models).is_short_of_room);
+    add_configuration(request, reply);
     g_autoptr(GError) fault = NULL;
     if (!add_training(models, reply, &fault) || !models_try_write(models, &fault))
         json_object_set_new(reply, "fault", lenient_string(fault->message));
