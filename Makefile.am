@@ -24,6 +24,7 @@ include src/store/store.mk
 include src/config/config.mk
 include src/users/users.mk
 include src/model/model.mk
+include src/senders/senders.mk
 include src/filter/filter.mk
 include src/cluster/cluster.mk
 include src/daemon/daemon.mk

@@ -41,7 +41,7 @@ dist-hook:
 
 .PHONY: fuzz tidy
 EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tests/fuzz \
-	tests/format-1.sql \
+	tests/cluster-1.sql tests/format-1.sql \
 	tests/run-all tests/support
 
 # The C test programs, one line for each list.

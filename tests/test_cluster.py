@@ -14,9 +14,10 @@ from pathlib import Path
 import pytest
 from support import mail
 from support.cluster import Cluster, ledger, status
+from support.control import Control, import_records, record
 from support.needs import need
 from support.postgresql import PASSWORD, PostgreSQL, find_root
-from support.programs import BUILD, run, wait_for
+from support.programs import BUILD, SOURCE, run, wait_for
 
 BOB, EVE = "bob@example.org", "eve@example.org"
 
@@ -437,6 +438,41 @@ def test_a_report_that_a_repair_drops_is_fetched_again(cluster):
         database.execute("UPDATE report_tokens SET tokens = x'00' WHERE id = 1")
     host.start().cli("verify", "--repair")
     wait_for(lambda: ledger(host) == expected, "the report")
+
+
+def test_the_tables_of_release_1_open_whole(cluster):
+    """cluster-1.sql holds the site's copy of one of bob's reports, and a forget."""
+    cluster.sql("SET ROLE hamsift;" + (SOURCE / "tests/cluster-1.sql").read_text())
+    with ThreadPoolExecutor() as pool:
+        a, _ = pool.map(cluster.join, [cluster.new_daemon(), cluster.new_daemon()])
+    tell(a, "spam", EVE, 1)
+    shared = cluster.settle()
+    assert census(shared) == {(None, "spam"): 2, ("bob", "spam"): 1, (EVE, "spam"): 1}
+    assert sum("giver" in report for report in shared.values()) == 1
+    assert {report["tokens"] for (user, _), report in shared.items() if user != EVE} == {
+        record(0, "spam", [7, 9])["tokens"]}
+
+
+def test_a_guess_on_one_host_does_not_overturn_a_command_on_another(cluster):
+    a, b = cluster.join(), cluster.join(bayes={"max_user_reports": 100})
+    cluster.settle()
+    cluster.cut_off(b)
+    import_records(a, [record(n, "ham", [7], BOB) for n in (0, 50)])
+    cluster.settle(a)
+    import_records(b, [{**record(n, "spam", [7], BOB), "source": "inferred"} for n in range(101)])
+    assert census(cluster.settle()) == {(BOB, "ham"): 2, (BOB, "spam"): 99}
+
+
+def test_correspondents_are_shared_and_go_with_a_reset(cluster, daemon):
+    a = cluster.join()
+    with Control(daemon.start()) as control:
+        control.ask("sent", mail.message("Hi", sender=BOB, to="x@example.net"), user=BOB)
+    b = cluster.join(daemon)
+    with Control(a) as control:
+        control.ask("sent", mail.message("Hi", sender=BOB, to="y@example.net"), user=BOB)
+    assert Counter(line["fact"] for line in cluster.settle().values())["correspondent"] == 2
+    reset(b, BOB)
+    assert cluster.settle() == {} and a.json("users") == []
 
 
 def test_tables_of_another_version_are_left_alone(cluster):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shutil
 import sqlite3
 
@@ -10,7 +11,7 @@ import pytest
 from support import mail
 from support.control import exported, record
 from support.daemon import DAEMON_USER
-from support.programs import IS_ROOT, SOURCE
+from support.programs import IS_ROOT, SOURCE, run
 from support.reference import oldest_first
 from support.watch import assert_scans_rightly, report_counts
 
@@ -30,6 +31,7 @@ def old(daemon):
     """A Daemon, not yet started, with a database of format 1."""
     with contextlib.closing(sqlite3.connect(daemon.database)) as database:
         database.executescript((SOURCE / "tests/format-1.sql").read_text())
+        database.execute("PRAGMA journal_mode = WAL")
     if IS_ROOT:
         shutil.chown(daemon.database, DAEMON_USER)
     return daemon
@@ -46,11 +48,30 @@ def test_format_1_opens_and_goes_on_learning(old):
     old.cli("verify")
 
 
-def test_other_tables_need_another_format_version(old, new_daemon):
-    new = new_daemon().start()
-    new.stop()
-    (old_version, old_tables), (version, tables) = layout(old.database), layout(new.database)
-    assert tables == old_tables or version > old_version
+def test_a_converted_database_has_the_tables_of_a_new_one(old, new_daemon):
+    new = new_daemon()
+    for each in (old, new):
+        each.start().stop()
+    assert layout(old.database) == layout(new.database)
+
+
+@pytest.mark.parametrize("call, count", [("pwrite64", 10), ("pwrite64", 15), ("pwrite64", 20),
+                                         ("fdatasync", 1)])
+def test_a_kill_during_the_conversion_loses_nothing(old, call, count):
+    old.configure()
+    killed = run("strace", "-fo", os.devnull, "-e", f"inject={call}:signal=KILL:when={count}",
+                 *old.command(), status=None)
+    assert killed.returncode == -9 and "ready" not in killed.stderr
+    assert oldest_first(exported(old.start())) == REPORTS
+    old.cli("verify")
+
+
+def test_the_sites_copy_of_a_users_report_is_recognised(old):
+    with contextlib.closing(sqlite3.connect(old.database)) as database, database:
+        database.execute("UPDATE reports SET (digest, reported) = (zeroblob(16), 1) WHERE id = 5")
+        database.execute("UPDATE reports SET digest = (SELECT digest FROM reports WHERE id = 2)"
+                         " WHERE id = 6")
+    assert ["giver" in line for line in exported(old.start(), "--site")] == [True] + [False] * 3
 
 
 def test_the_export_in_the_manual_imports(daemon):

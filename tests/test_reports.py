@@ -46,7 +46,7 @@ def test_a_few_reports_are_listed_and_many_summed_up(daemon):
     assert daemon.cli("spam", "-u", "bob", stdin=mail.spam(0)).text == (
         "-: learned as spam for bob; score 0.500 (untrained) -> 0.500 (untrained)\n")
     assert daemon.cli("spam", "-u", "bob", stdin=mail.mbox(map(mail.spam, range(12)))).text == (
-        "12 messages for bob: 11 learned as spam; 1 unchanged, already spam\n")
+        "12 messages for bob: 11 learned as spam; 1 label unchanged, already spam\n")
 
 
 def test_every_container_gives_the_same_messages_in_order(trained, scratch):

@@ -11,5 +11,5 @@ Evidence evidence_that_adds_up(const Evidence *evidence)
     ModelCounts *site = evidence->site;
     bool adds_up =
         site && totals_reports(&site->totals) > 0 && site->method == evidence->own->method;
-    return (Evidence){evidence->tokens, evidence->own, adds_up ? site : NULL};
+    return (Evidence){evidence->tokens, evidence->own, .site = adds_up ? site : NULL};
 }

@@ -3,10 +3,18 @@
 
 #include "bayes/model_counts.h"
 
+/* How well a user knows the sender of a message. */
+typedef enum Acquaintance {
+    ACQUAINTANCE_NONE,
+    ACQUAINTANCE_WRITTEN_TO, /* the user has written to its From address */
+    ACQUAINTANCE_REPLY,      /* it answers a message that the user sent */
+} Acquaintance;
+
 typedef struct Evidence {
     const Tokens *tokens;
-    ModelCounts *own;  /* of the model in question, a user's or the site's */
-    ModelCounts *site; /* NULL if `own` is the site's */
+    ModelCounts *own;          /* of the model in question, a user's or the site's */
+    ModelCounts *site;         /* NULL if `own` is the site's */
+    Acquaintance acquaintance; /* set by a scan only; a report is weighed without it */
 } Evidence;
 
 /* Frees the counts. The tokens are only borrowed. */

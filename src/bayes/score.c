@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* What knowing the sender takes off the log-odds. */
+static const double relief[] = {[ACQUAINTANCE_WRITTEN_TO] = 2, [ACQUAINTANCE_REPLY] = 3.3};
+
 static bool is_trained(const Evidence *evidence)
 {
     const Totals *site = model_counts_totals(evidence->site);
@@ -25,7 +28,7 @@ static Evidence choose_counts(const Evidence *evidence)
     bool is_personal =
         totals_reports(&chosen.own->totals) > 0 &&
         (chosen.site || totals_reports(&evidence->site->totals) == 0 || is_trained(&chosen));
-    return is_personal ? chosen : (Evidence){evidence->tokens, evidence->site, NULL};
+    return is_personal ? chosen : (Evidence){evidence->tokens, .own = evidence->site};
 }
 
 static bool is_personal(const Evidence *evidence, const Evidence *chosen)
@@ -44,7 +47,8 @@ static double log_odds_of(const Evidence *evidence)
 Score score_of(const Evidence *evidence)
 {
     Evidence chosen = choose_counts(evidence);
-    return (Score){log_odds_of(&chosen), is_trained(&chosen), is_personal(evidence, &chosen)};
+    return (Score){log_odds_of(&chosen) - relief[evidence->acquaintance], is_trained(&chosen),
+                   is_personal(evidence, &chosen) || evidence->acquaintance != ACQUAINTANCE_NONE};
 }
 
 double score_probability(double log_odds)

@@ -12,6 +12,7 @@ typedef struct Invocation {
     gboolean site;
     gboolean json;
     gboolean attached;
+    gboolean moved;
     gboolean all;
     gboolean prometheus;
     gboolean repair;

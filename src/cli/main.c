@@ -12,6 +12,7 @@
 enum {
     MODEL = 1 << 0,
     ATTACHED = 1 << 1,
+    MOVED = 1 << 6,
     ALL = 1 << 2,
     PROMETHEUS = 1 << 3,
     REPAIR = 1 << 4,
@@ -31,8 +32,9 @@ typedef struct Command {
 } Command;
 
 static const Command commands[] = {
-    {"spam", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Report messages as spam"},
-    {"ham", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Report messages as good mail"},
+    {"spam", run_report, MODEL | ATTACHED | MOVED, 0, MANY, "[PATH...]", "Report messages as spam"},
+    {"ham", run_report, MODEL | ATTACHED | MOVED, 0, MANY, "[PATH...]",
+     "Report messages as good mail"},
     {"forget", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Take reports back"},
     {"check", run_check, MODEL, 0, MANY, "[PATH...]", "Score messages"},
     {"explain", run_explain, MODEL | ALL, 0, 1, "[PATH]", "Show the words that decided"},
@@ -101,6 +103,7 @@ static GOptionContext *describe_options(const Command *command, Invocation *to, 
         {MODEL, VALUE("user", 'u', &to->user, "Use this login's or address's model", "USER")},
         {MODEL, SWITCH("site", 0, &to->site, "Use the site's model")},
         {ATTACHED, SWITCH("attached", 0, &to->attached, "Take the messages attached to each")},
+        {MOVED, SWITCH("moved", 0, &to->moved, "The user moved it into or out of Junk")},
         {ALL, SWITCH("all", 0, &to->all, "Show every token")},
         {PROMETHEUS, SWITCH("prometheus", 0, &to->prometheus, "Print the daemon's metrics")},
         {REPAIR, SWITCH("repair", 0, &to->repair, "Rebuild wrong counts from the ledger")},

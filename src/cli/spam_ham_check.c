@@ -13,7 +13,7 @@ static const struct {
 } results[] = {
     {"learned", "learned as ", true},
     {"relabelled", "relabelled as ", true},
-    {"unchanged", "unchanged, already ", true},
+    {"unchanged", "label unchanged, already ", true},
     {"forgotten", "forgotten", false},
     {"unknown", "never reported", false},
     {"ignored", "ignored (the test string is never learned)", false},
@@ -81,6 +81,8 @@ int run_report(const Invocation *invocation, GError **error)
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     Summary summary = {invocation, .lines = lines};
     json_t *request = client_request(invocation, invocation->command);
+    if (invocation->moved)
+        json_object_set_new(request, "moved", json_true());
     if (invocation->attached)
         json_object_set_new(request, "attached", json_true());
     Feed *feed = feed_new(invocation, request, on_report, &summary);

@@ -55,6 +55,8 @@ const Key keys[] = {
     {"exempt.authenticated", KEY_BOOL, SETTING(exempt_authenticated)},
     {"exempt.networks", KEY_NETWORKS, SETTING(exempt_networks)},
     {"exempt.recipients", KEY_LIST, SETTING(exempt_recipients), .form = &users},
+    {"senders", KEY_GROUP, .scope = AT_TOP},
+    {"senders.authserv_ids", KEY_LIST, SETTING(authserv_ids), .form = &domain},
     {"cluster", KEY_GROUP, .scope = AT_TOP},
     {"cluster.postgresql", KEY_TEXT, FIXED(postgresql), .min = 1},
     {"overrides", KEY_OVERRIDES, SETTING(overrides)},

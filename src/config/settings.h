@@ -56,6 +56,8 @@ typedef struct Settings {
     GArray *exempt_networks; /* of Network */
     char **exempt_recipients;
 
+    char **authserv_ids;
+
     char *postgresql; /* or NULL; may hold a password */
 
     GArray *overrides; /* of Override */

@@ -2,6 +2,7 @@
 
 #include "filter/exempt_mail.h"
 #include "filter/scan.h"
+#include "senders/correspondents.h"
 
 typedef struct Delivery {
     Metrics *metrics;
@@ -46,7 +47,7 @@ static void judge(Delivery *delivery, const char *recipient)
 bool delivery_is_exempt(Filter *filter, const Envelope *envelope)
 {
     g_autoptr(Policy) policy = filter_policy(filter);
-    if ((envelope->is_authenticated && policy_settings(policy)->exempt_authenticated) ||
+    if ((envelope->login && policy_settings(policy)->exempt_authenticated) ||
         policy_exempts_client(policy, envelope->client))
         return true;
     for (guint i = 0; i < envelope->recipients->len; i++)
@@ -59,6 +60,15 @@ void delivery_pass(Filter *filter, Fingerprint *fingerprint)
 {
     g_autoptr(Policy) policy = filter_policy(filter);
     exempt_mail_add(policy_settings(policy)->database, fingerprint_finish(fingerprint));
+}
+
+void delivery_learn_correspondents(Filter *filter, const Envelope *envelope, Mail *mail)
+{
+    g_autoptr(Policy) policy = filter_policy(filter);
+    g_autofree char *model = resolver_model(policy_resolver(policy), envelope->login, NULL);
+    if (model)
+        learning_submit_and_leave(filter_models(filter),
+                                  correspondents_of_sent(mail, envelope->recipients, model));
 }
 
 Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GError **error)

@@ -13,7 +13,7 @@ enum { RECIPIENTS_MAX = 5000 };
 
 typedef struct Envelope {
     const struct sockaddr *client;
-    bool is_authenticated;
+    char *login;           /* with which the client has authenticated, or NULL */
     GPtrArray *recipients; /* as the MTA gave them */
     bool has_more_recipients;
 } Envelope;
@@ -27,3 +27,6 @@ void delivery_pass(Filter *filter, Fingerprint *fingerprint);
 /* For any other: the ruling that all its recipients share. There always is one. If a model could
  * not be read, `error` is set as well. */
 Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GError **error);
+
+/* For a message from a client that has logged in, exempt or not. It does not wait for the write. */
+void delivery_learn_correspondents(Filter *filter, const Envelope *envelope, Mail *mail);

@@ -11,5 +11,6 @@ libfilter_a_SOURCES = \
 	src/filter/scan.c src/filter/scan.h
 
 # In link order, with all that it needs.
-FILTER_LIBS = libfilter.a libmodel.a libusers.a libsettings.a libstore.a libbayes.a $(TEXT_LIBS) \
+FILTER_LIBS = libfilter.a libsenders.a \
+	libmodel.a libusers.a libsettings.a libstore.a libbayes.a $(TEXT_LIBS) \
 	libbase.a $(SQLITE_LIBS) $(CONFIG_LIBS) $(JANSSON_LIBS) $(GLIB_LIBS) -lm

@@ -3,12 +3,15 @@
 
 #include "filter/ruling.h"
 #include "model/models.h"
+#include "senders/sender.h"
 #include "tokens/tokenizer.h"
 #include "users/policy.h"
 
 typedef struct Scan {
     Models *models;
     const Policy *policy;
+    Mail *mail;
+    Sender *sender; /* NULL until a model needs it */
     Tokens *tokens;
     bool is_gtube;
     Evidence evidence; /* of the model that was looked up last */
@@ -16,7 +19,8 @@ typedef struct Scan {
     bool has_site_score;
 } Scan;
 
-/* Tokenizes `mail`. For `spellings`, which may be NULL, see tokenize. */
+/* Tokenizes `mail`, which must last until the last scan_rule. For `spellings`, which may be NULL,
+ * see tokenize. */
 Scan scan_begin(Models *models, const Policy *policy, Mail *mail, GHashTable *spellings);
 void scan_clear(Scan *scan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)

@@ -8,6 +8,7 @@ typedef struct Kept {
     /* For each field its name in lower case, a NUL, its value and a NUL. An empty name marks text
      * that a reader sees: a stray line, or the Subject of an attached message. */
     Span fields;
+    Span authentication_results; /* the values of those fields, each followed by a NUL */
     const Parts *parts;
     Oddities oddities;
 } Kept;

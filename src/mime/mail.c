@@ -14,6 +14,7 @@ typedef struct Level {
 struct Mail {
     Level levels[LIMIT_ENCODED_NESTING + 2]; /* the last never has a splitter */
     GString *fields;
+    GString *authentication_results;
     size_t ordinary_count;
     size_t ordinary_size;
     bool has_essential[G_N_ELEMENTS(essential_fields)];
@@ -36,10 +37,21 @@ static bool make_room(Mail *mail, Span name, size_t size)
     return true;
 }
 
+static void append_value(GString *values, Span value)
+{
+    while (value.size > 0)
+        span_append(values, span_cut(&value, '\0'));
+    g_string_append_c(values, '\0');
+}
+
 static void keep_field(Mail *mail, Span name, Span value)
 {
     char buffer[LIMIT_LABEL_BYTES];
     name = span_lower(name, buffer, sizeof buffer);
+    /* The site's own checkers put theirs at the top, so a sender cannot crowd those out. */
+    if (span_is(name, "authentication-results") &&
+        mail->authentication_results->len < LIMIT_FIELD_BYTES)
+        append_value(mail->authentication_results, value);
     if (field_is_ignored(buffer))
         return;
     if (value.size > LIMIT_VALUE_BYTES)
@@ -50,9 +62,7 @@ static void keep_field(Mail *mail, Span name, Span value)
         return;
     }
     span_append(mail->fields, (Span){name.bytes, name.size + 1});
-    while (value.size > 0)
-        span_append(mail->fields, span_cut(&value, '\0'));
-    g_string_append_c(mail->fields, '\0');
+    append_value(mail->fields, value);
 }
 
 static void take_field(void *context, FieldPlace place, Span name, Span value)
@@ -119,6 +129,7 @@ static void open_level(Mail *mail, unsigned depth)
 Mail *mail_new(void)
 {
     Mail *mail = g_new0(Mail, 1);
+    mail->authentication_results = g_string_new("");
     mail->fields = g_string_sized_new(4000);
     open_level(mail, 0);
     return mail;
@@ -132,6 +143,7 @@ void mail_free(Mail *mail)
         splitter_free(mail->levels[i].splitter);
     parts_clear(&mail->parts);
     g_string_free(mail->fields, TRUE);
+    g_string_free(mail->authentication_results, TRUE);
     g_free(mail);
 }
 
@@ -145,6 +157,6 @@ Kept mail_finish(Mail *mail)
 {
     if (mail->levels[0].splitter)
         close_level(&mail->levels[0]);
-    return (Kept){span_of_string(mail->fields), &mail->parts,
-                  mail->oddities | mail->parts.oddities};
+    return (Kept){span_of_string(mail->fields), span_of_string(mail->authentication_results),
+                  &mail->parts, mail->oddities | mail->parts.oddities};
 }

@@ -57,7 +57,7 @@ static Ledger *fitted_ledger(void)
 
 static void assert_verdict(const Tokens *tokens, ModelCounts *own, ModelCounts *site, Label label)
 {
-    double score = score_probability(score_of(&(Evidence){tokens, own, site}).log_odds);
+    double score = score_probability(score_of(&(Evidence){tokens, own, .site = site}).log_odds);
     g_assert_cmpint(verdict_of(score, THRESHOLDS_DEFAULT), ==,
                     label == LABEL_SPAM ? VERDICT_SPAM : VERDICT_HAM);
 }
@@ -85,9 +85,11 @@ static void test_a_report_gets_its_verdict_against_all_others(void)
         g_autoptr(Tokens) tokens = random_message(random_below(LABEL_COUNT));
         g_autoptr(ModelCounts) site = counts_look_up(&ledger->counts, METHOD_MARGIN, tokens);
         g_autoptr(ModelCounts) user = model_counts_new(METHOD_MARGIN, tokens);
-        model_counts_add(user, tokens, label, score_weigh(&(Evidence){tokens, user, site}, label));
+        model_counts_add(user, tokens, label,
+                         score_weigh(&(Evidence){tokens, user, .site = site}, label));
         assert_verdict(tokens, user, site, label);
-        model_counts_add(site, tokens, label, score_weigh(&(Evidence){tokens, site, NULL}, label));
+        model_counts_add(site, tokens, label,
+                         score_weigh(&(Evidence){tokens, site, .site = NULL}, label));
         assert_verdict(tokens, site, NULL, label);
     }
 }
@@ -101,9 +103,10 @@ static void test_a_user_without_reports_scores_as_the_site(void)
     g_autofree double *parts = g_new(double, tokens->count);
     for (Method method = 0; method_names[method]; method++) {
         user->method = site->method = method;
-        g_assert_cmpfloat_with_epsilon(score_of(&(Evidence){tokens, user, site}).log_odds,
-                                       score_of(&(Evidence){tokens, site, NULL}).log_odds, 1e-6);
-        g_assert_cmpfloat(score_explain(&(Evidence){tokens, user, site}, parts), ==, 0);
+        g_assert_cmpfloat_with_epsilon(score_of(&(Evidence){tokens, user, .site = site}).log_odds,
+                                       score_of(&(Evidence){tokens, site, .site = NULL}).log_odds,
+                                       1e-6);
+        g_assert_cmpfloat(score_explain(&(Evidence){tokens, user, .site = site}, parts), ==, 0);
     }
 }
 
@@ -119,13 +122,13 @@ static void test_the_parts_add_up_at_any_size(void)
         for (size_t i = 0; i < tokens->count; i++)
             site->tallies[i].of[random_below(LABEL_COUNT)] = (uint32_t)random_below(1000);
         g_autofree double *parts = g_new(double, tokens->count);
-        double share = score_explain(&(Evidence){tokens, own, site}, parts);
+        double share = score_explain(&(Evidence){tokens, own, .site = site}, parts);
         g_assert_true(share >= 0 && share <= 1);
-        double sum = margin_score(&(Evidence){tokens, own, site}, LABEL_HAM, 0).offset;
+        double sum = margin_score(&(Evidence){tokens, own, .site = site}, LABEL_HAM, 0).offset;
         for (size_t i = 0; i < tokens->count; i++)
             sum += parts[i];
-        g_assert_cmpfloat_with_epsilon(score_of(&(Evidence){tokens, own, site}).log_odds, sum,
-                                       1e-6);
+        g_assert_cmpfloat_with_epsilon(score_of(&(Evidence){tokens, own, .site = site}).log_odds,
+                                       sum, 1e-6);
     }
 }
 
@@ -136,8 +139,8 @@ static void test_a_full_tally_takes_no_more(void)
     g_autoptr(ModelCounts) own = model_counts_new(METHOD_MARGIN, tokens);
     model_counts_add(own, tokens, LABEL_HAM, UINT32_MAX);
     model_counts_add(own, tokens, LABEL_SPAM, UINT32_MAX - ROOM);
-    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, NULL}, LABEL_SPAM), ==, ROOM);
-    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, NULL}, LABEL_HAM), ==, 0);
+    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, .site = NULL}, LABEL_SPAM), ==, ROOM);
+    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, .site = NULL}, LABEL_HAM), ==, 0);
 }
 
 static void test_a_refit_ignores_order_and_old_weights(void)

@@ -4,6 +4,7 @@ static const Command commands[] = {
     {"spam", serve_spam, .audience = AUDIENCE_FEEDBACK, .is_report = true},
     {"ham", serve_ham, .audience = AUDIENCE_FEEDBACK, .is_report = true},
     {"forget", serve_forget, .audience = AUDIENCE_FEEDBACK, .is_report = true},
+    {"sent", serve_sent, .audience = AUDIENCE_FEEDBACK, .is_report = true},
     {"check", serve_check, .audience = AUDIENCE_FEEDBACK},
     {"settle", serve_settle, .audience = AUDIENCE_ANYONE},
     {"explain", serve_explain, .audience = AUDIENCE_OWNER},

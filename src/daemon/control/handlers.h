@@ -17,11 +17,11 @@ typedef struct Command {
 
 const Command *command_find(const char *name);
 
-Serve serve_spam, serve_ham, serve_forget, serve_import;     /* serve_report.c */
-Serve serve_settle;                                          /* reply_queue.c */
-Serve serve_check, serve_explain;                            /* serve_scan.c */
-Serve serve_stats, serve_users, serve_resolve;               /* serve_status.c */
-Serve serve_health;                                          /* serve_health.c */
-Serve serve_prometheus;                                      /* serve_prometheus.c */
-Serve serve_reload, serve_refit, serve_verify, serve_backup; /* serve_admin.c */
+Serve serve_spam, serve_ham, serve_forget, serve_sent, serve_import; /* serve_report.c */
+Serve serve_settle;                                                  /* reply_queue.c */
+Serve serve_check, serve_explain;                                    /* serve_scan.c */
+Serve serve_stats, serve_users, serve_resolve;                       /* serve_status.c */
+Serve serve_health;                                                  /* serve_health.c */
+Serve serve_prometheus;                                              /* serve_prometheus.c */
+Serve serve_reload, serve_refit, serve_verify, serve_backup;         /* serve_admin.c */
 Serve serve_export, serve_reset;

@@ -5,6 +5,7 @@
 #include "filter/report_reader.h"
 #include "mime/attached.h"
 #include "model/export_line.h"
+#include "senders/correspondents.h"
 
 /* The messages of one request: the one that it carries, or each that is attached to that. */
 typedef struct Messages {
@@ -53,13 +54,17 @@ static json_t *take_attached(Messages *messages, GError **error)
     return NULL;
 }
 
+static bool has_room(const Request *request, GError **error)
+{
+    return peer_is_trusted(request->peer, request->policy) ||
+           !models_disk_usage(filter_models(request->filter)).is_short_of_room ||
+           fail(error, EX_TEMPFAIL, "the database's disk is nearly full");
+}
+
 static json_t *take(Request *request, Intent intent, Label label, GError **error)
 {
-    if (intent != INTENT_FORGET && !peer_is_trusted(request->peer, request->policy) &&
-        models_disk_usage(filter_models(request->filter)).is_short_of_room) {
-        fail(error, EX_TEMPFAIL, "the database's disk is nearly full");
+    if (intent != INTENT_FORGET && !has_room(request, error))
         return NULL;
-    }
     Messages messages = {request, intent, label, .are_attached = request_flag(request, "attached")};
     json_t *reply = NULL;
     if (messages.are_attached)
@@ -85,6 +90,19 @@ json_t *serve_ham(Request *request, GError **error)
 json_t *serve_forget(Request *request, GError **error)
 {
     return take(request, INTENT_FORGET, LABEL_HAM, error);
+}
+
+static void feed_mail(void *mail, const char *bytes, size_t size)
+{
+    mail_feed(mail, bytes, size);
+}
+
+json_t *serve_sent(Request *request, GError **error)
+{
+    g_autoptr(Mail) mail = mail_new();
+    if (has_room(request, error) && request_read(request, feed_mail, mail, error))
+        reply_queue_submit(request, correspondents_of_sent(mail, NULL, request->model), false);
+    return NULL;
 }
 
 static void append(void *line, const char *bytes, size_t size)

@@ -70,6 +70,7 @@ static void end_message(Connection *connection)
     if (!message)
         return;
     g_ptr_array_unref(message->envelope.recipients);
+    g_free(message->envelope.login);
     mail_free(message->mail);
     fingerprint_free(message->fingerprint);
     server.messages -= message->is_awaited;
@@ -182,7 +183,7 @@ static sfsistat on_sender(SMFICTX *context, char **arguments G_GNUC_UNUSED)
 {
     end_message(connection_of(context));
     const char *login = smfi_getsymval(context, "{auth_authen}");
-    message_of(context)->envelope.is_authenticated = login && *login;
+    message_of(context)->envelope.login = login && *login ? g_strdup(login) : NULL;
     return proceed(context, SMFIP_NR_MAIL);
 }
 
@@ -301,6 +302,8 @@ static sfsistat on_end(SMFICTX *context)
     const char *queue_id = smfi_getsymval(context, "i");
     if (!queue_id)
         queue_id = "NOQUEUE";
+    if (message->envelope.login)
+        delivery_learn_correspondents(server.filter, &message->envelope, message->mail);
     sfsistat status = SMFIS_CONTINUE;
     if (message->fingerprint) {
         delivery_pass(server.filter, message->fingerprint);
