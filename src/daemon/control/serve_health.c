@@ -28,6 +28,10 @@ static bool add_training(Models *models, json_t *reply, GError **error)
     json_int_t trained = 0;
     for (guint i = 0; i < list->len; i++)
         trained += model_info_is_trained(&g_array_index(list, ModelInfo, i));
+    json_int_t user_models = 0;
+    for (guint i = 0; i < list->len; i++)
+        user_models += !g_str_equal(g_array_index(list, ModelInfo, i).name, SITE_MODEL);
+    json_object_set_new(reply, "user_models", json_integer(user_models));
     json_int_t last_report = model_info_last_report(list) / G_USEC_PER_SEC;
     json_object_update_new(reply,
                            json_pack("{s:{s:I, s:I}, s:I, s:I}", "site_needs",   //
