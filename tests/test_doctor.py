@@ -254,6 +254,166 @@ def test_settings_around_the_milter(site, changes, found):
         assert words in finding["message"]
 
 
+def test_one_default_action_for_all_milters(site):
+    site.start_postfix(smtpd_milters="inet:127.0.0.1:8891, unix:hamsift/milter.sock",
+                       milter_default_action="accept")
+    hamsift = site.start_hamsift().train("--site")
+    [finding] = faults(hamsift)
+    assert "while inet:127.0.0.1:8891 is down" in finding["message"]
+    postconf("-e", "smtpd_milters=inet:127.0.0.1:8891, " + re.search("{.*}", finding["fix"])[0])
+    assert faults(hamsift) == []
+
+
+def test_the_advised_spelling_works_in_master_cf_too(site):
+    postfix = site.start_postfix(smtpd_milters="")
+    hamsift = site.start_hamsift()
+    [finding] = about("postfix", hamsift)
+    postfix.terminate()
+    postconf("-P", "smtp/inet/smtpd_milters=" + re.search("{.*}", finding["fix"])[0])
+    postfix.launch()
+    assert statuses(about("postfix", hamsift)) == ["ok"] and is_scored(postfix)
+    hamsift.stop()
+    assert not is_scored(postfix)
+
+
+SECOND_STAGE = "-M 127.0.0.1:10025/inet=127.0.0.1:10025 inet n - y - - smtpd -o smtpd_proxy_filter="
+PROXY = "smtpd_proxy_filter=127.0.0.1:10025"
+UNSCORED_SECOND_STAGE = SECOND_STAGE + " -o smtpd_milters="
+SUBMISSION = "-M submission/inet=submission inet n - y - - smtpd -o smtpd_proxy_filter="
+
+
+@pytest.mark.parametrize("changes, cause", [
+    ([f"-e {PROXY}", UNSCORED_SECOND_STAGE], "smtpd_proxy_filter"),
+    ([f"-P smtp/inet/{PROXY}", UNSCORED_SECOND_STAGE, SUBMISSION], "smtpd_proxy_filter"),
+    ([f"-e {PROXY}", SECOND_STAGE], None),
+    (["-e smtpd_milter_maps=static:DISABLE"], "smtpd_milter_maps"),
+    (["-P smtp/inet/smtpd_milter_maps=static:disable", SUBMISSION], "smtpd_milter_maps"),
+    (["-e smtpd_milter_maps=cidr:{{0.0.0.0/0 {inet:127.0.0.1:1,default_action=accept}}}"],
+     "smtpd_milter_maps"),
+    (["-e smtpd_milter_maps=cidr:{{10.0.0.0/8 DISABLE}}"], None),
+    (["-e smtpd_milter_maps=static:DISABLE", "-P smtp/inet/smtpd_milter_maps="], None),
+    (["-X smtpd_milters",
+      "-e smtpd_milter_maps=cidr:{{0.0.0.0/0 {unix:hamsift/milter.sock,default_action=accept}}}"],
+     None),
+])
+def test_agrees_with_postfix_on_what_keeps_mail_from_the_milter(site, changes, cause):
+    postfix = site.start_postfix()
+    hamsift = site.start_hamsift().train("--site")
+    postfix.terminate()
+    for change in changes:
+        postconf(*change.split(" ", 1))
+    postfix.launch()
+    findings = faults(hamsift)
+    assert statuses(findings) == (["problem"] if cause else [])
+    assert not cause or cause in findings[0]["message"]
+    postfix.send(mail.spam(1000), ["bob@example.org"])
+    [copy] = postfix.delivered("bob")
+    assert bool(copy.headers("X-Hamsift")) == (cause is None)
+
+
+def test_a_milter_map_that_cannot_be_read(site):
+    site.start_postfix(smtpd_milter_maps="cidr:/etc/postfix/absent")
+    [finding] = about("postfix", site.start_hamsift())
+    assert finding["status"] == "problem" and "/etc/postfix/absent" in finding["message"]
+
+
+def test_the_configuration_on_disk_must_be_the_one_in_force(daemon):
+    aliases = daemon.folder / "aliases"
+    aliases.write_text("root: alice\n")
+    users = {"aliases": [aliases]}
+    assert about("config", daemon.start(users=users)) == []
+    for change, status, words in [
+        ({"users": users, "thresholds": {"spam": 2}}, "problem", "thresholds.spam"),
+        ({"users": users, "database": "/elsewhere"}, "problem", "only a restart"),
+        ({"users": {"virtual": ["mysql:/a.cf"]}}, "problem", "mysql:/a.cf"),
+        ({"users": users, "thresholds": {"spam": 0.8}}, "warning", "has changed"),
+    ]:
+        daemon.configure(**change)
+        [finding] = about("config", daemon)
+        assert finding["status"] == status and words in finding["message"]
+    daemon.cli("reload")
+    assert about("config", daemon) == []
+    aliases.write_text("root alice\n")
+    assert about("config", daemon)[0]["fix"] == "hamsift reload"
+    daemon.cli("reload")
+    [finding] = about("config", daemon)
+    assert f"{aliases}:1: skipped" in finding["message"]
+    daemon.config.unlink()
+    assert statuses(about("config", daemon)) == ["problem", "warning"]
+
+
+def test_mydestination_must_be_among_the_local_domains(site):
+    write("/etc/postfix-domains", "# Ours\nShop.example\n")
+    site.start_postfix(mydestination="$myhostname, localhost.$mydomain, /etc/postfix-domains")
+    hamsift = site.start_hamsift()
+    [finding] = about("addresses", hamsift)
+    assert finding["status"] == "problem" and "lists Shop.example, and" in finding["message"]
+    hamsift.reload(users={"local_domains": json.loads(re.search(r"\[.*\]", finding["fix"])[0])})
+    assert about("addresses", hamsift) == []
+    postconf("-e", "mydestination=inline:{a.example=1, b.example=1}")
+    assert statuses(about("addresses", hamsift)) == ["warning"]
+
+
+@pytest.mark.parametrize("hosted", ["example.org", "proxy:inline:{example.org=1}"])
+def test_a_virtual_domain_is_not_a_local_one(site, hosted):
+    site.start_postfix(virtual_mailbox_domains=hosted)
+    write("/etc/mailname", "example.org\n")
+    [finding] = about("addresses", site.start_hamsift())
+    assert finding["message"].startswith("example.org is in virtual_mailbox_domains")
+
+
+@pytest.mark.parametrize("change", [
+    "-e virtual_alias_maps=proxy:mysql:/etc/postfix/aliases.cf",
+    "-e alias_maps=ldap:/etc/postfix/aliases.cf, nis:mail.aliases",
+    "-P cleanup/unix/recipient_canonical_maps=sqlite:/etc/postfix/aliases.cf",
+])
+def test_aliases_that_hamsift_cannot_read_need_scoring_at_delivery(site, change):
+    site.start_postfix()
+    hamsift = site.start_hamsift().train("--site")
+    postconf(*change.split(" ", 1))
+    assert statuses(about("addresses", hamsift)) == ["warning"]
+    hamsift.cli("spam", "-u", "bob", stdin=mail.spam(1000))
+    write("/etc/procmailrc", ":0fw\n# | hamsift filter\n")
+    [finding] = about("addresses", hamsift)
+    assert finding["status"] == "problem" and ":/etc/postfix/aliases.cf" in finding["message"]
+    write("/etc/procmailrc", ":0fw\n| hamsift filter\n")
+    assert about("addresses", hamsift) == []
+
+
+def test_alias_files_and_delimiters_that_hamsift_was_not_told_of(site):
+    write("/etc/aliases", "root: bob\n")
+    write("/etc/virtual", "info@example.org bob@example.org\n")
+    site.start_postfix(alias_maps="hash:/etc/aliases", virtual_alias_maps="hash:/etc/virtual",
+                       recipient_delimiter="+-")
+    hamsift = site.start_hamsift().train("-u", "bob")
+    assert [finding["fix"].partition(" in ")[0] for finding in about("addresses", hamsift)] == [
+        'add "/etc/virtual" to users.virtual', 'add "/etc/aliases" to users.aliases',
+        'set users.delimiter to "+-"']
+    hamsift.reload(users={"aliases": ["/etc/../etc/aliases"], "virtual": ["hash:/etc/virtual"],
+                          "delimiter": "-+"})
+    assert about("addresses", hamsift) == []
+
+
+def test_sendmails_local_domains_and_aliases(site):
+    site.start_sendmail()
+    hamsift = site.start_hamsift().train("-u", "bob")
+    assert [finding["message"].partition(",")[0] for finding in about("addresses", hamsift)] == [
+        "Sendmail's class w (local-host-names) lists example.org",
+        "AliasFile has /etc/mail/aliases"]
+    hamsift.reload(users={"local_domains": ["example.org"], "aliases": ["/etc/mail/aliases"]})
+    assert about("addresses", hamsift) == []
+    write("/etc/mail/local-host-names", "# Ours\nshop.example\n")
+    good = SENDMAIL_CF.read_text()
+    for line, words in [
+        ("Fw/etc/mail/local-host-names %[^\\#]", "lists shop.example, and"),
+        ("Kvirtuser hash -o /etc/mail/virtusertable.db", "hash:/etc/mail/virtusertable, and"),
+        ("Kldapmra ldap -1 -v mailRoutingAddress", "which hamsift cannot read"),
+    ]:
+        SENDMAIL_CF.write_text(f"{good}\n{line}\n")
+        [finding] = about("addresses", hamsift)
+        assert words in finding["message"]
+
+
 def test_finds_postfix_through_mail_config(site):
     site.start_postfix()
     hamsift = site.start_hamsift()

@@ -39,7 +39,7 @@ static bool load_all(AliasMap *map, const char *setting, char **tables, GPtrArra
         if (!path)
             return fail(error, EX_CONFIG,
                         "%s: cannot read \"%s\": hamsift reads aliases from text files only. Take "
-                        "it out; scoring at delivery (`hamsift setup-dovecot`) gives each mailbox "
+                        "it out; scoring at delivery (`hamsift setup dovecot`) gives each mailbox "
                         "its own verdict without it",
                         setting, *tables);
         if (!alias_map_load(map, path, warnings, error)) {

@@ -32,8 +32,8 @@ typedef struct Step {
 
 #define PACKET(text) text, sizeof(text) - 1
 
-/* Version 6, every action, and no step left out or unanswered. The client has no address, and the
- * recipient is nobody's, so that no exemption applies. */
+/* Offers protocol version 6 with every action, and lets the milter skip no step and no reply. The
+ * client has no address and the recipient does not exist, so that no exemption applies. */
 static const Step steps[] = {
     {PACKET("O\0\0\0\6\0\0\1\xff\0\0\0\0"), REPLY_OPTIONS},
     {PACKET("Clocalhost\0U"), REPLY_CONTINUE},

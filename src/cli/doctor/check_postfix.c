@@ -1,192 +1,18 @@
-/* Whether Postfix's services name the milter, and can get to it. */
-#include "cli/doctor/doctor.h"
-#include "cli/doctor/postconf.h"
-#include "cli/doctor/socket_access.h"
+/* Whether mail that enters Postfix gets to the milter, and to its user's model. */
+#include "cli/doctor/check_addresses.h"
+#include "cli/doctor/postfix_milters.h"
 #include "config/postfix_syntax.h"
 
-#include <errno.h>
-#include <netdb.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define USUAL_SOCKET "hamsift/milter.sock"
-
-typedef struct Inspection {
-    Findings *findings;
-    const Endpoint *milter;
-    const Postconf *postconf;
-    const char *queue;
-} Inspection;
-
-/* One service of master.cf, and the parameter that lists its milters. */
-typedef struct Service {
-    const char *name;
-    const char *parameter;
-    bool is_chrooted;
-} Service;
-
-/* The milter's path from the queue folder on, or NULL if it lies elsewhere. */
-static char *path_in_queue(const Inspection *inspection)
-{
-    g_autofree char *queue = realpath(inspection->queue, NULL);
-    g_autofree char *path = realpath(inspection->milter->name, NULL);
-    bool is_inside = queue && path && g_str_has_prefix(path, queue) && path[strlen(queue)] == '/';
-    return is_inside ? g_strdup(path + strlen(queue) + 1) : NULL;
-}
-
-/* How the service must name the milter, or NULL if no name would reach it. */
-static char *right_address(const Inspection *inspection, const Service *service)
-{
-    const Endpoint *milter = inspection->milter;
-    if (milter->family != AF_UNIX) {
-        bool is_everywhere = milter->name[strspn(milter->name, "0.:")] == '\0';
-        const char *host = is_everywhere ? "127.0.0.1" : milter->name;
-        return strchr(host, ':') ? g_strdup_printf("inet:[%s]:%u", host, milter->port)
-                                 : g_strdup_printf("inet:%s:%u", host, milter->port);
-    }
-    g_autofree char *inside = path_in_queue(inspection);
-    if (!inside && service->is_chrooted)
-        return NULL;
-    return g_strconcat("unix:", inside ? inside : milter->name, NULL);
-}
-
-static char *naming_fix(const Inspection *inspection, const Service *service)
-{
-    g_autofree char *address = right_address(inspection, service);
-    g_autofree char *move =
-        address ? g_strdup("")
-                : g_strdup_printf("set milter.socket in hamsift.conf to \"unix:%s/" USUAL_SOCKET
-                                  "\", restart hamsift, ",
-                                  inspection->queue);
-    bool is_in_master = postconf_overrides(inspection->postconf, service->name, service->parameter);
-    return g_strdup_printf("%slist %s in %s in %s, then run: postfix reload", move,
-                           address ? address : "unix:" USUAL_SOCKET, service->parameter,
-                           is_in_master ? "master.cf" : "main.cf");
-}
-
-/* As endpoint_parse, but the port may be a name from /etc/services. */
-static bool parse_address(const char *address, Endpoint *endpoint)
-{
-    const char *colon = g_str_has_prefix(address, "inet:") ? strrchr(address, ':') : NULL;
-    const struct servent *known = colon ? getservbyname(colon + 1, "tcp") : NULL;
-    g_autofree char *numeric = known ? g_strdup_printf("%.*s:%u", (int)(colon - address), address,
-                                                       g_ntohs((uint16_t)known->s_port))
-                                     : NULL;
-    return endpoint_parse(numeric ? numeric : address, endpoint, NULL);
-}
-
-static bool is_in_queue_at(const Inspection *inspection, const char *path)
-{
-    g_autofree char *joined = g_build_filename(inspection->queue, path, NULL);
-    return doctor_socket_is_at(joined, inspection->milter);
-}
-
-/* Whether the admin meant our milter, even if the service cannot get to it by that name. */
-static bool means_milter(const Inspection *inspection, const Endpoint *named)
-{
-    if (named->family == AF_UNIX && is_in_queue_at(inspection, named->name))
-        return true;
-    return (named->family != AF_UNIX || g_path_is_absolute(named->name)) &&
-           doctor_socket_is_same(named, inspection->milter);
-}
-
-static bool queue_has(const Inspection *inspection, const char *path)
-{
-    g_autofree char *joined = g_build_filename(inspection->queue, path, NULL);
-    return g_file_test(joined, G_FILE_TEST_EXISTS);
-}
-
-static const char *lookup_fault(const Inspection *inspection, const char *address,
-                                const Endpoint *named)
-{
-    if (!g_hostname_is_ip_address(named->name) && !queue_has(inspection, "etc/hosts"))
-        return "its chroot has no etc/hosts in which to look up the host";
-    if (!g_ascii_isdigit(strrchr(address, ':')[1]) && !queue_has(inspection, "etc/services"))
-        return "its chroot has no etc/services in which to look up the port";
-    return NULL;
-}
-
-/* Why the service cannot find the milter by that name, or NULL. */
-static const char *naming_fault(const Inspection *inspection, const Service *service,
-                                const char *address, const Endpoint *named)
-{
-    if (!g_regex_match_simple("^(unix:|local:|inet:[^@]*$)", address, G_REGEX_RAW, 0))
-        return "that is not how Postfix spells an address";
-    if (named->family != AF_UNIX)
-        return service->is_chrooted ? lookup_fault(inspection, address, named) : NULL;
-    if (!service->is_chrooted)
-        return g_path_is_absolute(named->name) && !doctor_socket_is_same(named, inspection->milter)
-                   ? "it is not chrooted, so that path does not start at the queue folder"
-                   : NULL;
-    g_autofree char *inside = path_in_queue(inspection);
-    if (!inside)
-        return "the socket lies outside its chroot";
-    return is_in_queue_at(inspection, named->name) ? NULL : "its chroot has no such path";
-}
-
-static void check_access(const Inspection *inspection, const Service *service, const char *address,
-                         const Endpoint *named)
-{
-    Findings *findings = inspection->findings;
-    Visitor visitor = {postconf_get(inspection->postconf, service->name, "mail_owner"),
-                       inspection->queue, service->is_chrooted};
-    const char *fault = naming_fault(inspection, service, address, named);
-    int cause =
-        !fault && named->family == AF_UNIX ? doctor_socket_try_as(&visitor, named->name) : 0;
-    if (cause == EACCES) {
-        g_autofree char *fix = doctor_socket_permission_fix(visitor.login, inspection->milter);
-        findings_add(findings, STATUS_PROBLEM, fix, "%s runs as %s, who may not use %s",
-                     service->name, visitor.login, inspection->milter->name);
-    } else if (fault || cause > 0) {
-        g_autofree char *fix = naming_fix(inspection, service);
-        findings_add(findings, STATUS_PROBLEM, fix, "%s cannot reach %s: %s", service->name,
-                     address, fault ? fault : g_strerror(cause));
-    } else if (cause < 0) {
-        findings_add(findings, STATUS_WARNING, "run `hamsift doctor` as root",
-                     "%s names the milter, but whether %s may use it was not checked",
-                     service->name, visitor.login);
-    } else {
-        findings_add(findings, STATUS_OK, NULL, "%s passes mail to %s", service->name, address);
-    }
-}
-
-/* `entry` is the milter's item of the list, which may have a default_action of its own. */
-static void check_default_action(const Inspection *inspection, const Service *service,
-                                 const char *entry)
-{
-    g_auto(GStrv) own =
-        g_regex_split_simple("[\\s,{]default_action\\s*=\\s*(\\w+)", entry, G_REGEX_RAW, 0);
-    const char *action =
-        own[1] ? own[1]
-               : postconf_get(inspection->postconf, service->name, "milter_default_action");
-    if (g_ascii_strcasecmp(action, "accept") == 0)
-        return;
-    bool bounces = g_ascii_strcasecmp(action, "reject") == 0;
-    findings_add(inspection->findings, bounces ? STATUS_PROBLEM : STATUS_WARNING,
-                 own[1] ? "to deliver it untagged, give the milter default_action=accept"
-                        : "to deliver it untagged, set milter_default_action = accept",
-                 "while hamsiftd is down, %s will %s all mail (the default action is %s)",
-                 service->name, bounces ? "bounce" : "hold up", action);
-}
-
-/* Returns whether the service lists the milter. */
-static bool check_service(const Inspection *inspection, const Service *service)
-{
-    g_auto(GStrv) entries =
-        postfix_list_split(postconf_get(inspection->postconf, service->name, service->parameter));
-    bool is_listed = false;
-    for (char **entry = entries; *entry && !is_listed; entry++) {
-        g_auto(GStrv) words = postfix_list_split(*entry);
-        Endpoint named = {0};
-        is_listed = words[0] && parse_address(words[0], &named) && means_milter(inspection, &named);
-        if (is_listed) {
-            check_access(inspection, service, words[0], &named);
-            check_default_action(inspection, service, *entry);
-        }
-        g_free(named.name);
-    }
-    return is_listed;
-}
+/* Why an SMTP service does not pass all its mail to hamsift. */
+typedef enum Bypass {
+    BYPASS_NONE,
+    BYPASS_SWITCHED_OFF,
+    BYPASS_PROXY,
+    BYPASS_UNLISTED,
+    BYPASS_MAPPED,
+} Bypass;
 
 static Service service_of(const Inspection *inspection, const char *name, const char *parameter)
 {
@@ -199,60 +25,174 @@ static bool takes_outside_mail(const char *service)
     return g_regex_match_simple("(^|:)(smtp|25)/inet$|/pass$", service, G_REGEX_RAW, 0);
 }
 
-static bool has_milters_off(const Inspection *inspection, const char *service)
+static bool takes_submissions(const char *service)
 {
-    g_autofree char *options = g_ascii_strdown(
-        postconf_get(inspection->postconf, service, "receive_override_options"), -1);
-    return strstr(options, "no_milters") != NULL;
+    return g_regex_match_simple("(^|:)(submissions?|smtps|587|465)/inet$", service, G_REGEX_RAW, 0);
 }
 
-static void report_unscored(const Inspection *inspection, const char *name, Status status)
+/* Tables cannot be listed, so this asks them about addresses that stand for any outside client.
+ * They are reserved for examples (RFC 5737, RFC 9637), and serve only as keys. */
+static Bypass check_milter_maps(const Inspection *inspection, const Service *service)
 {
-    if (has_milters_off(inspection, name)) {
-        findings_add(inspection->findings, status,
+    static const char *const clients[] = {"192.0.2.77", "203.0.113.77", "3fff::77"};
+    const Postconf *postconf = inspection->postconf;
+    const char *maps = postconf_get(postconf, service->name, "smtpd_milter_maps");
+    bool has_ipv6 = !g_str_equal(postconf_get(postconf, NULL, "inet_protocols"), "ipv4");
+    g_autoptr(GHashTable) checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(clients) && (has_ipv6 || !strchr(clients[i], ':')); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *mapped = postconf_look_up(postconf, maps, clients[i], &error);
+        if (error) {
+            findings_add(inspection->findings, STATUS_PROBLEM,
+                         "mend the table, or run `hamsift doctor` as root",
+                         "cannot read the smtpd_milter_maps of %s: %s", service->name,
+                         error->message);
+            return BYPASS_NONE;
+        }
+        const char *list =
+            mapped ? mapped : postconf_get(postconf, service->name, service->parameter);
+        if (g_hash_table_add(checked, g_strdup(list)) &&
+            !postfix_milters_check(inspection, service, list))
+            return mapped ? BYPASS_MAPPED : BYPASS_UNLISTED;
+    }
+    if (*maps)
+        findings_add(inspection->findings, STATUS_NOTE, NULL,
+                     "%s does not score mail from clients for which smtpd_milter_maps (%s) leaves "
+                     "hamsift out",
+                     service->name, maps);
+    return BYPASS_NONE;
+}
+
+static Bypass check_smtp_server(const Inspection *inspection, const char *name)
+{
+    g_autofree char *options =
+        g_ascii_strdown(postconf_get(inspection->postconf, name, "receive_override_options"), -1);
+    if (strstr(options, "no_milters"))
+        return BYPASS_SWITCHED_OFF;
+    if (*postconf_get(inspection->postconf, name, "smtpd_proxy_filter"))
+        return BYPASS_PROXY;
+    Service service = service_of(inspection, name, "smtpd_milters");
+    return check_milter_maps(inspection, &service);
+}
+
+static void report_bypass(const Inspection *inspection, const char *name, Bypass bypass,
+                          Status status)
+{
+    Findings *findings = inspection->findings;
+    Service service = service_of(inspection, name, "smtpd_milters");
+    g_autofree char *fix = postfix_milters_naming_fix(inspection, &service);
+    if (bypass == BYPASS_SWITCHED_OFF)
+        findings_add(findings, status,
                      "take no_milters out of receive_override_options, then run: postfix reload",
                      "%s has all milters switched off", name);
-        return;
-    }
-    Service service = service_of(inspection, name, "smtpd_milters");
-    g_autofree char *fix = naming_fix(inspection, &service);
-    findings_add(inspection->findings, status, fix,
-                 "%s does not pass mail to hamsift: its smtpd_milters is \"%s\"", name,
-                 postconf_get(inspection->postconf, name, service.parameter));
+    else if (bypass == BYPASS_PROXY)
+        findings_add(findings, STATUS_PROBLEM,
+                     "in master.cf, list hamsift in the smtpd_milters of the service that takes "
+                     "mail back from the proxy, or remove smtpd_proxy_filter",
+                     "%s has an smtpd_proxy_filter, which hides every message from milters", name);
+    else if (bypass == BYPASS_MAPPED)
+        findings_add(findings, STATUS_PROBLEM,
+                     "add hamsift to that table's results, or keep the table to clients that you "
+                     "trust; then run: postfix reload",
+                     "%s does not pass outside mail to hamsift: smtpd_milter_maps (%s) overrides "
+                     "smtpd_milters",
+                     name, postconf_get(inspection->postconf, name, "smtpd_milter_maps"));
+    else
+        findings_add(findings, status, fix,
+                     "%s does not pass mail to hamsift: its smtpd_milters is \"%s\"", name,
+                     postconf_get(inspection->postconf, name, service.parameter));
 }
 
 static void check_smtp_servers(const Inspection *inspection)
 {
     g_auto(GStrv) names = postconf_services(inspection->postconf, "smtpd");
-    g_autoptr(GPtrArray) unscored = g_ptr_array_new();
+    g_autofree Bypass *bypasses = g_new0(Bypass, g_strv_length(names));
     bool has_port_25 = false;
-    for (char **name = names; *name; name++) {
-        Service service = service_of(inspection, *name, "smtpd_milters");
-        has_port_25 |= takes_outside_mail(*name);
-        if (has_milters_off(inspection, *name) || !check_service(inspection, &service))
-            g_ptr_array_add(unscored, *name);
+    bool scores_any = false;
+    const char *second_stage = NULL; /* a service that scores, and may follow a proxy filter */
+    for (size_t i = 0; names[i]; i++) {
+        bypasses[i] = check_smtp_server(inspection, names[i]);
+        has_port_25 |= takes_outside_mail(names[i]);
+        scores_any |= bypasses[i] == BYPASS_NONE;
+        if (bypasses[i] == BYPASS_NONE && !takes_outside_mail(names[i]) &&
+            !takes_submissions(names[i]))
+            second_stage = names[i];
     }
-    bool scores_none = unscored->len == g_strv_length(names);
-    for (guint i = 0; i < unscored->len; i++)
-        if (takes_outside_mail(unscored->pdata[i]) || (scores_none && !has_port_25))
-            report_unscored(inspection, unscored->pdata[i],
-                            scores_none ? STATUS_PROBLEM : STATUS_WARNING);
+    for (size_t i = 0; names[i]; i++) {
+        bool matters = takes_outside_mail(names[i]) || (!scores_any && !has_port_25);
+        if (matters && bypasses[i] == BYPASS_PROXY && second_stage)
+            findings_add(inspection->findings, STATUS_NOTE, NULL,
+                         "mail to %s is scored only if its smtpd_proxy_filter hands it on to %s",
+                         names[i], second_stage);
+        else if (matters && bypasses[i] != BYPASS_NONE)
+            report_bypass(inspection, names[i], bypasses[i],
+                          scores_any ? STATUS_WARNING : STATUS_PROBLEM);
+    }
     if (!*names)
         findings_add(inspection->findings, STATUS_WARNING, "switch on smtpd in master.cf",
                      "Postfix takes no mail by SMTP");
 }
 
-/* Mail from the sendmail command need not be scored, but then a wrong name would stop it. */
+/* Mail from the sendmail command need not be scored, but a wrong name for the milter stops it. */
 static void check_local_mail(const Inspection *inspection)
 {
     g_auto(GStrv) names = postconf_services(inspection->postconf, "cleanup");
     for (char **name = names; *name; name++) {
         Service service = service_of(inspection, *name, "non_smtpd_milters");
-        check_service(inspection, &service);
+        postfix_milters_check(inspection, &service,
+                              postconf_get(inspection->postconf, *name, service.parameter));
     }
 }
 
-bool doctor_check_postfix(Findings *findings, const Endpoint *milter)
+/* The mail name is a local domain by default, and on some hosts it is a virtual domain. */
+static void check_hosted_domains(Findings *findings, const Setup *setup, const Postconf *postconf)
+{
+    const char *hosted = postconf_get(postconf, NULL, "virtual_mailbox_domains");
+    const json_t *domains = json_object_get(setup->health, "local_domains");
+    for (size_t i = 0; i < json_array_size(domains); i++) {
+        const char *domain = json_string_value(json_array_get(domains, i));
+        if (postconf_lists_domain(postconf, hosted, domain))
+            findings_add(findings, STATUS_WARNING,
+                         "set users.local_domains to the domains of mydestination; first export "
+                         "the models of that domain's users, and then import them under their "
+                         "addresses",
+                         "%s is in virtual_mailbox_domains and in users.local_domains, so each of "
+                         "its mailboxes shares a model with the login of the same name",
+                         domain);
+    }
+}
+
+static void check_addresses(Findings *findings, const Setup *setup, const Postconf *postconf)
+{
+    static const struct {
+        const char *parameter;
+        const char *program; /* which uses it */
+        const char *key;
+    } maps[] = {
+        {"canonical_maps", "cleanup", "virtual"},
+        {"recipient_canonical_maps", "cleanup", "virtual"},
+        {"virtual_alias_maps", "cleanup", "virtual"},
+        {"alias_maps", "local", "aliases"},
+    };
+    findings->check = "addresses";
+    bool has_table = false;
+    const char *destinations = postconf_get(postconf, NULL, "mydestination");
+    g_auto(GStrv) domains = postfix_list_domains(destinations, &has_table);
+    doctor_check_local_domains(findings, setup, "mydestination", domains);
+    if (has_table)
+        findings_add(findings, STATUS_WARNING,
+                     "make sure that users.local_domains lists the domains in that table",
+                     "mydestination (%s) has a table, which doctor cannot list", destinations);
+    check_hosted_domains(findings, setup, postconf);
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
+        g_auto(GStrv) tables = postconf_items_in_use(postconf, maps[i].program, maps[i].parameter);
+        doctor_check_alias_tables(findings, setup, maps[i].parameter, tables, maps[i].key);
+    }
+    doctor_check_delimiters(findings, setup, "recipient_delimiter",
+                            postconf_get(postconf, NULL, "recipient_delimiter"));
+}
+
+bool doctor_check_postfix(Findings *findings, const Setup *setup)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Postconf) postconf = postconf_load(&error);
@@ -261,9 +201,10 @@ bool doctor_check_postfix(Findings *findings, const Endpoint *milter)
                      "cannot read Postfix's settings: %s", error->message);
     if (!postconf)
         return error != NULL;
-    Inspection inspection = {findings, milter, postconf,
+    Inspection inspection = {findings, setup->milter, postconf,
                              postconf_get(postconf, NULL, "queue_directory")};
     check_smtp_servers(&inspection);
     check_local_mail(&inspection);
+    check_addresses(findings, setup, postconf);
     return true;
 }

@@ -1,8 +1,9 @@
-/* Whether sendmail.cf defines a filter at the milter socket, and uses it. */
+/* Whether sendmail.cf passes mail to the milter, and whether that finds each user's model. */
 #include "base/textfile.h"
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/check_addresses.h"
 #include "cli/doctor/socket_access.h"
 #include "config/mail_host.h"
+#include "config/postfix_syntax.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -16,7 +17,7 @@ static char *capture(const char *pattern, const char *text)
     return pieces[0] ? g_strdup(pieces[1]) : NULL;
 }
 
-/* Such as "Xhamsift, S=unix:/run/hamsift/milter.sock, F=T"; or NULL. */
+/* The line that defines a filter at `milter`, such as "Xhamsift, S=unix:/a.sock, F=T"; or NULL. */
 static const char *find_filter(char **lines, const Endpoint *milter)
 {
     for (; *lines; lines++) {
@@ -31,7 +32,7 @@ static const char *find_filter(char **lines, const Endpoint *milter)
     return NULL;
 }
 
-/* For all mail, or among the DaemonPortOptions of one port. */
+/* Whether InputMailFilters lists the filter, for all mail or in one port's DaemonPortOptions. */
 static bool is_in_use(const char *name, const char *text)
 {
     g_autofree char *escaped = g_regex_escape_string(name, -1);
@@ -85,7 +86,52 @@ static void check_failure_flag(Findings *findings, const char *filter)
                      bounces ? "bounce" : "hold up", flag);
 }
 
-bool doctor_check_sendmail(Findings *findings, const Endpoint *milter)
+static void check_filter(Findings *findings, char **lines, const char *text, const Endpoint *milter)
+{
+    g_autofree char *address = endpoint_format(milter);
+    const char *filter = find_filter(lines, milter);
+    g_autofree char *name = filter ? capture("^X\\s*([^,\\s]+)", filter) : NULL;
+    if (!name || !is_in_use(name, text)) {
+        g_autofree char *fix = g_strdup_printf(
+            "add INPUT_MAIL_FILTER(`hamsift', `S=%s') to sendmail.mc, then run: sendmailconfig",
+            address);
+        findings_add(findings, STATUS_PROBLEM, fix, SENDMAIL_CF " does not pass mail to hamsift");
+        return;
+    }
+    if (milter->family != AF_UNIX || check_unix_socket(findings, text, milter))
+        findings_add(findings, STATUS_OK, NULL, SENDMAIL_CF " passes mail to %s", address);
+    check_failure_flag(findings, filter);
+}
+
+/* Class w has the local domains: "Cw" lines list them, and "Fw" lines name files of them. */
+static void check_local_domains(Findings *findings, const Setup *setup, char **lines)
+{
+    g_autoptr(GString) list = g_string_new("");
+    for (; *lines; lines++) {
+        g_autofree char *items =
+            capture("^(?-i:C(?:w|\\{w})|F(?:w|\\{w})(?:-o)?\\s*(?=/))(.*)", *lines);
+        if (items)
+            g_string_append_printf(list, " %.*s", (int)strcspn(items, "%"), items);
+    }
+    bool has_table = false;
+    g_auto(GStrv) domains = postfix_list_domains(list->str, &has_table);
+    doctor_check_local_domains(findings, setup, "Sendmail's class w (local-host-names)", domains);
+}
+
+static void check_aliases(Findings *findings, const Setup *setup, const char *text)
+{
+    g_autofree char *files = capture("^O *AliasFile *= *(\\S*)", text);
+    g_auto(GStrv) tables = postfix_list_split(files ? files : "");
+    doctor_check_alias_tables(findings, setup, "AliasFile", tables, "aliases");
+
+    g_autofree char *type = capture("^K(?:virtuser|ldapmra)\\s+(\\w+)", text);
+    g_autofree char *path = capture("^Kvirtuser\\s.*\\s(/\\S+?)(?:\\.db)?\\s*$", text);
+    g_autofree char *table = type ? g_strconcat(type, ":", path, NULL) : NULL;
+    doctor_check_alias_tables(findings, setup, "virtusertable or ldap_routing",
+                              (char *[]){table, NULL}, "virtual");
+}
+
+bool doctor_check_sendmail(Findings *findings, const Setup *setup)
 {
     if (!g_file_test(SENDMAIL_CF, G_FILE_TEST_EXISTS))
         return false;
@@ -97,18 +143,9 @@ bool doctor_check_sendmail(Findings *findings, const Endpoint *milter)
         return true;
     }
     g_autofree char *text = g_strjoinv("\n", lines);
-    g_autofree char *address = endpoint_format(milter);
-    const char *filter = find_filter(lines, milter);
-    g_autofree char *name = filter ? capture("^X\\s*([^,\\s]+)", filter) : NULL;
-    if (!name || !is_in_use(name, text)) {
-        g_autofree char *fix = g_strdup_printf(
-            "add INPUT_MAIL_FILTER(`hamsift', `S=%s') to sendmail.mc, then run: sendmailconfig",
-            address);
-        findings_add(findings, STATUS_PROBLEM, fix, SENDMAIL_CF " does not pass mail to hamsift");
-        return true;
-    }
-    if (milter->family != AF_UNIX || check_unix_socket(findings, text, milter))
-        findings_add(findings, STATUS_OK, NULL, SENDMAIL_CF " passes mail to %s", address);
-    check_failure_flag(findings, filter);
+    check_filter(findings, lines, text, setup->milter);
+    findings->check = "addresses";
+    check_local_domains(findings, setup, lines);
+    check_aliases(findings, setup, text);
     return true;
 }

@@ -11,6 +11,25 @@ enum {
     SECONDS_PER_DAY = 24 * 60 * 60,
 };
 
+static void check_configuration(Findings *findings, const json_t *health)
+{
+    const char *path = text_of(health, "config");
+    findings->check = "config";
+    if (*text_of(health, "config_fault"))
+        findings_add(findings, STATUS_PROBLEM,
+                     "mend the file until `hamsiftd -n` accepts it, then run: systemctl restart "
+                     "hamsift",
+                     "hamsiftd runs with older settings, because it cannot reload: %s",
+                     text_of(health, "config_fault"));
+    else if (flag_of(health, "config_changed"))
+        findings_add(findings, STATUS_WARNING, "hamsift reload",
+                     "%s or an alias file has changed since hamsiftd read it", path);
+    const json_t *warnings = json_object_get(health, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        findings_add(findings, STATUS_WARNING, "mend that line, then run: hamsift reload", "%s",
+                     json_string_value(json_array_get(warnings, i)));
+}
+
 static void check_database(Findings *findings, const json_t *health)
 {
     const char *path = text_of(health, "database");
@@ -79,23 +98,38 @@ static void check_cluster(Findings *findings, const json_t *cluster)
                      "%s", text_of(cluster, "fault"));
     else if (integer_of(cluster, "lag_seconds") > LAG_SECONDS_MAX)
         findings_add(findings, STATUS_WARNING, "see with `hamsift stats` whether it is catching up",
-                     "this host has not been in step for %lld s",
+                     "this host last caught up with the cluster %lld s ago",
                      integer_of(cluster, "lag_seconds"));
     else
         findings_add(findings, STATUS_OK, NULL, "this host keeps up with the cluster");
 }
 
-static void check_mail_path(Findings *findings, const Endpoint *milter)
+/* Whether the site-wide recipe of procmail or maildrop runs `hamsift filter`. */
+static bool local_delivery_scores(void)
 {
+    static const char *const recipes[] = {"/etc/procmailrc", "/etc/maildroprc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(recipes); i++) {
+        g_autofree char *text = NULL;
+        if (g_file_get_contents(recipes[i], &text, NULL, NULL) &&
+            g_regex_match_simple("^[^#\\n]*hamsift\\s+filter", text,
+                                 G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+            return true;
+    }
+    return false;
+}
+
+static void check_mail_path(Findings *findings, const json_t *health, const Endpoint *milter)
+{
+    Setup setup = {health, milter, local_delivery_scores()};
     findings->check = "milter";
     doctor_check_milter(findings, milter);
     findings->check = "postfix";
-    if (doctor_check_postfix(findings, milter))
+    if (doctor_check_postfix(findings, &setup))
         return;
     findings_add(findings, STATUS_NOTE, NULL,
                  "found no Postfix; set MAIL_CONFIG if its main.cf is not in /etc/postfix");
     findings->check = "sendmail";
-    if (!doctor_check_sendmail(findings, milter))
+    if (!doctor_check_sendmail(findings, &setup))
         findings_add(findings, STATUS_NOTE, NULL,
                      "there is no sendmail.cf either, so no mail server was checked");
 }
@@ -128,6 +162,7 @@ int run_doctor(const Invocation *invocation, GError **error)
     }
     findings_add(&findings, STATUS_OK, NULL, "hamsiftd %s answers at %s",
                  text_of(health, "release"), invocation->socket);
+    check_configuration(&findings, health);
     check_database(&findings, health);
     if (json_object_get(health, "site_needs"))
         check_training(&findings, health);
@@ -137,7 +172,7 @@ int run_doctor(const Invocation *invocation, GError **error)
     Endpoint milter;
     if (!endpoint_parse(text_of(health, "milter"), &milter, error))
         return EX_CONFIG;
-    check_mail_path(&findings, &milter);
+    check_mail_path(&findings, health, &milter);
     g_free(milter.name);
     return conclude(&findings);
 }

@@ -8,7 +8,7 @@ typedef enum Status { STATUS_OK, STATUS_NOTE, STATUS_WARNING, STATUS_PROBLEM } S
 
 typedef struct Findings {
     bool as_json;
-    const char *check; /* the name of the one under way */
+    const char *check; /* the name of the check under way */
     unsigned counts[STATUS_PROBLEM + 1];
 } Findings;
 

@@ -22,3 +22,15 @@ bool postconf_overrides(const Postconf *postconf, const char *service, const cha
 char **postconf_services(const Postconf *postconf, const char *program);
 
 bool postconf_is_chrooted(const Postconf *postconf, const char *service);
+
+/* The distinct items of a list parameter, over all services that run `program`. Free them with
+ * g_strfreev. */
+char **postconf_items_in_use(const Postconf *postconf, const char *program, const char *name);
+
+/* What the first of `tables` that has `key` gives for it; free it with g_free. NULL if none has the
+ * key, or with `error` set if a table cannot be read. */
+char *postconf_look_up(const Postconf *postconf, const char *tables, const char *key,
+                       GError **error);
+
+/* Whether `domain` is in a list of domains, files and tables. */
+bool postconf_lists_domain(const Postconf *postconf, const char *list, const char *domain);
