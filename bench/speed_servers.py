@@ -155,7 +155,7 @@ class Rspamd(Server):
     CONFIGURATION = """
         options {{
             pidfile = "{0}/pid"; tempdir = "{0}"; hs_cache_dir = "{0}"; filters = "";
-            url_tld = "/usr/share/rspamd/effective_tld_names.dat"; disable_monitoring = true;
+            url_tld = "/usr/share/publicsuffix/effective_tld_names.dat"; disable_monitoring = true;
             dns {{ nameserver = ["127.0.0.1"]; }}
         }}
         logging {{ type = "console"; level = "error"; }}
