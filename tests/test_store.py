@@ -3,6 +3,7 @@
 import contextlib
 import random
 import sqlite3
+from pathlib import Path
 import stat
 
 import pytest
@@ -126,10 +127,28 @@ def test_counts_stay_right_as_they_are_folded_into_pages(daemon):
     daemon.cli("verify")
 
 
+def test_a_report_writes_little_however_large_the_model(daemon):
+    chance = random.Random(2)
+    daemon.start(bayes={"method": "boolean"})
+    import_records(daemon, [record(n, "ham", chance.sample(range(2**32), 3000)) for n in range(100)])
+
+    def written():
+        return int(Path(f"/proc/{daemon.process.pid}/io").read_text().split()[3])
+
+    before = written()
+    with Control(daemon) as control:
+        for number in range(100):
+            control.ask("spam", mail.spam(number), site=True)
+    assert 100 * 4096 < written() - before < 100 * 100_000
+    daemon.cli("verify")
+
+
 @pytest.mark.parametrize("tampering", [
     "UPDATE models SET spam_mass = spam_mass + 1",
     "UPDATE pages SET counts = substr(counts, 13) WHERE length(counts) > 12",
+    "UPDATE pages SET small = substr(small, 7) WHERE length(small) > 6",
     "UPDATE pages SET counts = x'00'",
+    "UPDATE pages SET small = x'00'",
     "DELETE FROM pages",
     "DELETE FROM reports WHERE id = 3",
     "DELETE FROM report_tokens WHERE id = 3",

@@ -17,7 +17,7 @@ typedef struct PageSet {
 
 struct CachedModel {
     ModelRow row;
-    CountArray *recent; /* these two are NULL if the model does not exist */
+    CountArray *patches; /* these two are NULL if the model does not exist */
     PageSet *set;
 };
 
@@ -48,7 +48,7 @@ CachedModel *cached_model_read(Db *db, const char *name, CachedModel *earlier)
     cached->row = row;
     if (row.id == 0)
         return cached;
-    cached->recent = count_pages_read_recent(db, &row);
+    cached->patches = count_pages_read_patches(db, &row);
     bool same_pages = same_model && earlier->row.generation == row.generation &&
                       earlier->row.page_bits == row.page_bits;
     cached->set = same_pages ? g_atomic_rc_box_acquire(earlier->set) : page_set_new(row.page_bits);
@@ -63,7 +63,7 @@ CachedModel *cached_model_ref(CachedModel *cached)
 static void cached_model_clear(void *data)
 {
     CachedModel *cached = data;
-    g_free(cached->recent);
+    g_free(cached->patches);
     if (cached->set)
         g_atomic_rc_box_release_full(cached->set, page_set_clear);
 }
@@ -81,14 +81,14 @@ bool cached_model_exists(const CachedModel *cached)
 size_t cached_model_bytes(const CachedModel *cached)
 {
     return sizeof *cached +
-           (cached->set ? cached->set->bytes + count_array_footprint(cached->recent) : 0);
+           (cached->set ? cached->set->bytes + count_array_footprint(cached->patches) : 0);
 }
 
 static ModelCounts *finish(const CachedModel *cached, const Tokens *tokens, ModelCounts *counts)
 {
-    CountArraySlot recent = cached->recent;
-    if (cached->recent && cached->recent->size > 0)
-        count_array_get(&recent, 0, tokens, counts->tallies);
+    CountArraySlot patches = cached->patches;
+    if (cached->patches && cached->patches->size > 0)
+        count_array_get(&patches, 0, tokens, counts->tallies);
     counts->totals = cached->row.totals;
     counts->has_facts = cached->row.facts > 0;
     return counts;

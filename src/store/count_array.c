@@ -9,81 +9,71 @@ enum {
 
 CountArray *count_array_new(const void *counts, size_t size)
 {
-    CountArray *page = g_malloc(sizeof *page + size * sizeof(Count));
-    *page = (CountArray){.size = size};
+    CountArray *array = g_malloc(sizeof *array + size * sizeof(Count));
+    *array = (CountArray){.size = size};
     if (size > 0)
-        memcpy(page->counts, counts, count_array_bytes(page));
-    return page;
+        memcpy(array->counts, counts, count_array_bytes(array));
+    return array;
 }
 
 /* After the counts comes a window of padding, and then the index: for each value of the hash's next
  * bits, the place of the first count that has it or a higher one. It has about as many entries as
  * there are counts, so nearly every hash is within a window of its entry. */
-static uint32_t *index_of(const CountArray *page)
+static uint32_t *index_of(const CountArray *array)
 {
-    return (uint32_t *)&page->counts[page->size + WINDOW];
+    return (uint32_t *)&array->counts[array->size + WINDOW];
 }
 
-static uint32_t *index_entry(const CountArray *page, uint32_t hash)
+static uint32_t *index_entry(const CountArray *array, uint32_t hash)
 {
-    return &index_of(page)[hash >> page->index_shift & page->index_mask];
+    return &index_of(array)[hash >> array->index_shift & array->index_mask];
 }
 
-size_t count_array_footprint(const CountArray *page)
+size_t count_array_footprint(const CountArray *array)
 {
-    return sizeof *page + (page->size + WINDOW) * sizeof(Count) +
-           ((size_t)page->index_mask + 1) * sizeof(uint32_t);
+    return sizeof *array + (array->size + WINDOW) * sizeof(Count) +
+           ((size_t)array->index_mask + 1) * sizeof(uint32_t);
 }
 
 CountArray *count_array_new_indexed(const void *counts, size_t size, unsigned bits)
 {
     unsigned index_bits = MIN(g_bit_storage(size * 2 / 3), 32 - bits);
     CountArray head = {size, 32 - bits - index_bits, (uint32_t)(((uint64_t)1 << index_bits) - 1)};
-    CountArray *page = g_malloc(count_array_footprint(&head));
-    *page = head;
+    CountArray *array = g_malloc(count_array_footprint(&head));
+    *array = head;
     if (size > 0)
-        memcpy(page->counts, counts, count_array_bytes(page));
-    memset(&page->counts[size], 0xff, WINDOW * sizeof(Count));
-    uint32_t *index = index_of(page);
+        memcpy(array->counts, counts, count_array_bytes(array));
+    memset(&array->counts[size], 0xff, WINDOW * sizeof(Count));
+    uint32_t *index = index_of(array);
     memset(index, 0xff, ((size_t)head.index_mask + 1) * sizeof *index);
     for (size_t i = size; i-- > 0;)
-        *index_entry(page, page->counts[i].hash) = (uint32_t)i;
+        *index_entry(array, array->counts[i].hash) = (uint32_t)i;
     uint32_t next = (uint32_t)size;
     for (size_t i = (size_t)head.index_mask + 1; i-- > 0;)
         index[i] = next = MIN(index[i], next);
-    return page;
+    return array;
 }
 
-static uint32_t hash_at(const char *counts, size_t place)
-{
-    uint32_t hash;
-    memcpy(&hash, counts + place * sizeof(Count), sizeof hash);
-    return hash;
-}
-
-/* Bisection without a branch, which bsearch would get wrong every other time. */
 void count_array_search(const void *counts, size_t size, uint32_t hash, Tally *tally)
 {
-    size_t at = 0;
-    for (size_t left = size; left > 1; left -= left / 2)
-        at += hash_at(counts, at + left / 2) <= hash ? left / 2 : 0;
-    if (size > 0 && hash_at(counts, at) == hash)
+    size_t at = place_of_hash(counts, sizeof(Count), size, hash);
+    if (at < size)
         memcpy(tally, (const char *)counts + at * sizeof(Count) + offsetof(Count, tally),
                sizeof *tally);
 }
 
-static inline void get_from(const CountArray *page, const Count *window, uint32_t hash,
+static inline void get_from(const CountArray *array, const Count *window, uint32_t hash,
                             Tally *tally)
 {
     if (G_UNLIKELY(window[WINDOW - 1].hash < hash)) {
-        count_array_search(page->counts, page->size, hash, tally);
+        count_array_search(array->counts, array->size, hash, tally);
         return;
     }
     size_t below = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < WINDOW - 1; i++)
         below += window[i].hash < hash;
-    bool is_padding = &window[below] >= &page->counts[page->size];
+    bool is_padding = &window[below] >= &array->counts[array->size];
     const Tally *either[] = {tally, &window[below].tally};
     *tally = *either[(window[below].hash == hash) & !is_padding];
 }
@@ -99,11 +89,11 @@ static bool get_block(const CountArraySlot *slots, unsigned bits, const uint32_t
     size_t places[BLOCK];
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
-        const CountArray *page = slots[page_number(hashes[i], bits)];
-        if (!page)
+        const CountArray *array = slots[page_number(hashes[i], bits)];
+        if (!array)
             continue;
-        __builtin_prefetch(entries[found] = index_entry(page, hashes[i]));
-        pages[found] = page;
+        __builtin_prefetch(entries[found] = index_entry(array, hashes[i]));
+        pages[found] = array;
         places[found++] = i;
     }
     for (size_t i = 0; i < found; i++) {

@@ -1,5 +1,4 @@
-/* Counts in ascending order of hash: the same array on disk and in the cache. Never changed once
- * made, so any thread may read one. */
+/* Counts in ascending order of hash. Never changed once made, so any thread may read one. */
 #pragma once
 
 #include "base/counts.h"
@@ -22,12 +21,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CountArray, g_free)
 /* The same, followed by an index for count_array_get. The hashes share their top `bits`. */
 CountArray *count_array_new_indexed(const void *counts, size_t size, unsigned bits);
 
-/* The memory that an indexed page takes. */
-size_t count_array_footprint(const CountArray *page);
+/* The memory that an indexed array takes. */
+size_t count_array_footprint(const CountArray *array);
 
-static inline size_t count_array_bytes(const CountArray *page)
+static inline size_t count_array_bytes(const CountArray *array)
 {
-    return page->size * sizeof(Count);
+    return array->size * sizeof(Count);
 }
 
 /* The number of the page that holds `hash` when there are 1 << bits: its top bits. */
@@ -44,7 +43,25 @@ typedef _Atomic(CountArray *) CountArraySlot;
 bool count_array_get(const CountArraySlot *pages, unsigned bits, const Tokens *tokens,
                      Tally *tallies);
 
-/* The same for one hash, in `size` counts that have no index and need not be aligned. */
+/* The hash that starts the record at `place`, among records of `width` bytes. */
+static inline uint32_t hash_at(const void *records, size_t width, size_t place)
+{
+    uint32_t hash;
+    memcpy(&hash, (const char *)records + place * width, sizeof hash);
+    return hash;
+}
+
+/* The place of `hash` among `size` such records in ascending order, or `size`. This is bisection
+ * without a branch, which bsearch would mispredict every other time. */
+static inline size_t place_of_hash(const void *records, size_t width, size_t size, uint32_t hash)
+{
+    size_t at = 0;
+    for (size_t left = size; left > 1; left -= left / 2)
+        at += hash_at(records, width, at + left / 2) <= hash ? left / 2 : 0;
+    return size > 0 && hash_at(records, width, at) == hash ? at : size;
+}
+
+/* As count_array_get, for one hash, in `size` counts that have no index and need not be aligned. */
 void count_array_search(const void *counts, size_t size, uint32_t hash, Tally *tally);
 
 /* All of `older` and `newer`; where both have a hash, `newer` wins. */

@@ -1,38 +1,52 @@
 #include "store/count_pages.h"
 
+#include "store/packed_counts.h"
 #include "store/sql.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     /* The most counts that a page has on average. Several then fit in one of SQLite's. */
     PAGE_COUNTS = 256,
-    /* A report rewrites the recent counts, and a fold rewrites all N. The sum of both costs is
-     * least when the recent ones are folded at about this many times the square root of N. */
-    FOLD_FACTOR = 48,
+    /* A fold rewrites all N counts, and until then each change has the cache read the patches
+     * again. They are folded when they hold this many times the square root of N. */
+    FOLD_FACTOR = 128,
+    /* At this number the newest patches are merged, with each older one that is less than
+     * MERGE_RATIO times their size. So a count is seldom written more than three times. */
+    PATCHES_MAX = 12,
+    MERGE_RATIO = 2,
+    FIRST_PATCH_SLOT = (1 << PAGE_BITS_MAX) + 1,
 };
 
-/* A row's id is its model's, then a slot: 0 for the recent counts, and the pages from 1 on. */
+/* A row's id is its model's, then a slot: the pages from 1 on, and the patches, oldest first, from
+ * FIRST_PATCH_SLOT on. */
 static int64_t slot_id(const ModelRow *row, size_t slot)
 {
     return (row->id << (PAGE_BITS_MAX + 1)) + (int64_t)slot;
 }
 
 /* The next row of a range, which must be the one in `slot`. It lasts until the next call. */
-static const void *next_slot(Db *db, sqlite3_stmt *query, const ModelRow *row, size_t slot,
-                             size_t *size)
+static PackedCounts next_slot(Db *db, sqlite3_stmt *query, const ModelRow *row, size_t slot)
 {
     if (sql_row(db, query) && sqlite3_column_int64(query, 0) == slot_id(row, slot)) {
-        const void *counts = sqlite3_column_blob(query, 1);
-        size_t bytes = (size_t)sqlite3_column_bytes(query, 1);
-        *size = bytes / sizeof(Count);
-        if (bytes % sizeof(Count) == 0)
-            return counts;
+        const void *full = sqlite3_column_blob(query, 1);
+        const void *small = sqlite3_column_blob(query, 2);
+        size_t full_bytes = (size_t)sqlite3_column_bytes(query, 1);
+        size_t small_bytes = (size_t)sqlite3_column_bytes(query, 2);
+        if (full_bytes % sizeof(Count) == 0 && small_bytes % SMALL_COUNT_BYTES == 0)
+            return (PackedCounts){full, full_bytes / sizeof(Count), small,
+                                  small_bytes / SMALL_COUNT_BYTES};
     }
     db_found_damage(db, "a page of word counts");
-    *size = 0;
-    return NULL;
+    return (PackedCounts){0};
+}
+
+static CountArray *unpack(PackedCounts packed)
+{
+    CountArray *array = g_malloc(sizeof *array + packed_counts_size(&packed) * sizeof(Count));
+    *array = (CountArray){.size = packed_counts_size(&packed)};
+    packed_counts_unpack(&packed, array->counts);
+    return array;
 }
 
 static sqlite3_stmt *query_slots(Db *db, const ModelRow *row, size_t first, size_t count)
@@ -41,26 +55,46 @@ static sqlite3_stmt *query_slots(Db *db, const ModelRow *row, size_t first, size
                      SQL_INT(slot_id(row, first + count - 1)));
 }
 
-static void read_slots(Db *db, const ModelRow *row, size_t first, size_t count, CountArray **pages)
+/* Sets how many counts each patch has, and returns the number of patches. */
+static size_t measure_patches(Db *db, const ModelRow *row, size_t sizes[PATCHES_MAX])
 {
-    sqlite3_stmt *query = query_slots(db, row, first, count);
-    for (size_t i = 0; i < count; i++) {
-        size_t size;
-        const void *counts = next_slot(db, query, row, first + i, &size);
-        pages[i] = count_array_new_indexed(counts, size, first == 0 ? 0 : row->page_bits);
-    }
+    sqlite3_stmt *query = sql_query(db, SQL_PAGES_SIZES, SQL_INT(slot_id(row, FIRST_PATCH_SLOT)),
+                                    SQL_INT(slot_id(row, FIRST_PATCH_SLOT + PATCHES_MAX - 1)));
+    size_t count = 0;
+    while (sql_row(db, query))
+        sizes[count++] = (size_t)sqlite3_column_int64(query, 0) / sizeof(Count);
+    return count;
 }
 
-CountArray *count_pages_read_recent(Db *db, const ModelRow *row)
+/* Merges the patches from number `first` up to `end` under `newest`, which it takes. Going from the
+ * newest to the oldest leaves the largest for last. */
+static CountArray *merge_patches(Db *db, const ModelRow *row, size_t first, size_t end,
+                                 CountArray *newest)
 {
-    CountArray *recent = NULL;
-    read_slots(db, row, 0, 1, &recent);
-    return recent;
+    for (size_t slot = FIRST_PATCH_SLOT + end; slot-- > FIRST_PATCH_SLOT + first;) {
+        g_autoptr(CountArray) older =
+            unpack(next_slot(db, query_slots(db, row, slot, 1), row, slot));
+        g_autoptr(CountArray) newer = newest;
+        newest = count_array_merge(older, newer, true);
+    }
+    return newest;
+}
+
+CountArray *count_pages_read_patches(Db *db, const ModelRow *row)
+{
+    size_t sizes[PATCHES_MAX];
+    g_autoptr(CountArray) all =
+        merge_patches(db, row, 0, measure_patches(db, row, sizes), count_array_new(NULL, 0));
+    return count_array_new_indexed(all->counts, all->size, 0);
 }
 
 void count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count, CountArray **pages)
 {
-    read_slots(db, row, first + 1, count, pages);
+    sqlite3_stmt *query = query_slots(db, row, first + 1, count);
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(CountArray) page = unpack(next_slot(db, query, row, first + 1 + i));
+        pages[i] = count_array_new_indexed(page->counts, page->size, row->page_bits);
+    }
 }
 
 size_t count_pages_search(Db *db, const ModelRow *row, size_t count, const Tokens *tokens,
@@ -69,57 +103,85 @@ size_t count_pages_search(Db *db, const ModelRow *row, size_t count, const Token
     size_t first = page_number(tokens->hashes[token], row->page_bits);
     sqlite3_stmt *query = query_slots(db, row, first + 1, count);
     for (size_t number = first; number < first + count; number++) {
-        size_t size;
-        const void *counts = next_slot(db, query, row, number + 1, &size);
+        PackedCounts page = next_slot(db, query, row, number + 1);
         for (;
              token < tokens->count && page_number(tokens->hashes[token], row->page_bits) == number;
              token++)
-            count_array_search(counts, size, tokens->hashes[token], &tallies[token]);
+            packed_counts_search(&page, tokens->hashes[token], &tallies[token]);
     }
     return token;
 }
 
-static CountArray *read_folded(Db *db, const ModelRow *row, const CountArray *recent)
+static CountArray *read_folded(Db *db, const ModelRow *row, const CountArray *patches)
 {
     size_t pages = (size_t)1 << row->page_bits;
     size_t room = 0;
     g_autoptr(CountArray) all = count_array_new(NULL, 0);
     sqlite3_stmt *query = query_slots(db, row, 1, pages);
     for (size_t slot = 1; slot <= pages; slot++) {
-        size_t size;
-        const void *counts = next_slot(db, query, row, slot, &size);
+        PackedCounts page = next_slot(db, query, row, slot);
+        size_t size = packed_counts_size(&page);
         if (all->size + size > room) {
             room = 2 * (all->size + size);
             all = g_realloc(all, sizeof *all + room * sizeof(Count));
         }
-        if (size > 0)
-            memcpy(all->counts + all->size, counts, size * sizeof(Count));
+        packed_counts_unpack(&page, all->counts + all->size);
         all->size += size;
     }
-    return count_array_merge(all, recent, false);
+    return count_array_merge(all, patches, false);
 }
 
 CountArray *count_pages_read_all(Db *db, const ModelRow *row)
 {
-    g_autoptr(CountArray) recent = count_pages_read_recent(db, row);
-    return read_folded(db, row, recent);
+    g_autoptr(CountArray) patches = count_pages_read_patches(db, row);
+    return read_folded(db, row, patches);
 }
 
 static void save_slot(Db *db, const ModelRow *row, size_t slot, const Count *counts, size_t size)
 {
-    sql_run(db, SQL_PAGE_SAVE, SQL_INT(slot_id(row, slot)), SQL_BLOB(counts, size * sizeof(Count)));
+    g_autofree Count *buffer = g_new(Count, 2 * size + 1);
+    PackedCounts packed = packed_counts_of(counts, size, buffer);
+    sql_run(db, SQL_PAGE_SAVE, SQL_INT(slot_id(row, slot)),
+            SQL_BLOB(packed.full, packed.full_size * sizeof(Count)),
+            SQL_BLOB(packed.small, packed.small_size * SMALL_COUNT_BYTES));
+}
+
+static void delete_slots_from(Db *db, const ModelRow *row, size_t first)
+{
+    sql_run(db, SQL_PAGES_DELETE, SQL_INT(slot_id(row, first)),
+            SQL_INT(slot_id(row, FIRST_PATCH_SLOT + PATCHES_MAX)));
+}
+
+/* How many of the oldest patches stay as they are when one of `size` counts is added. */
+static size_t patches_to_keep(const size_t *sizes, size_t count, size_t size)
+{
+    if (count < PATCHES_MAX)
+        return count;
+    do
+        size += sizes[--count];
+    while (count > 0 && sizes[count - 1] < MERGE_RATIO * size);
+    return count;
 }
 
 void count_pages_update(Db *db, ModelRow *row, const CountArray *changed)
 {
-    g_autoptr(CountArray) older = count_pages_read_recent(db, row);
-    g_autoptr(CountArray) recent = count_array_merge(older, changed, true);
-    if ((double)recent->size < FOLD_FACTOR * sqrt((double)row->totals.vocabulary)) {
-        save_slot(db, row, 0, recent->counts, recent->size);
+    size_t sizes[PATCHES_MAX];
+    size_t count = measure_patches(db, row, sizes);
+    size_t total = changed->size;
+    for (size_t i = 0; i < count; i++)
+        total += sizes[i];
+    double vocabulary = (double)row->totals.vocabulary;
+    bool folds = (double)total >= MIN(FOLD_FACTOR * sqrt(vocabulary), vocabulary);
+    size_t kept = folds ? 0 : patches_to_keep(sizes, count, changed->size);
+    g_autoptr(CountArray) patch =
+        merge_patches(db, row, kept, count, count_array_new(changed->counts, changed->size));
+    if (folds) {
+        g_autoptr(CountArray) all = read_folded(db, row, patch);
+        count_pages_replace(db, row, all);
         return;
     }
-    g_autoptr(CountArray) all = read_folded(db, row, recent);
-    count_pages_replace(db, row, all);
+    delete_slots_from(db, row, FIRST_PATCH_SLOT + kept);
+    save_slot(db, row, FIRST_PATCH_SLOT + kept, patch->counts, patch->size);
 }
 
 void count_pages_replace(Db *db, ModelRow *row, const CountArray *all)
@@ -129,7 +191,6 @@ void count_pages_replace(Db *db, ModelRow *row, const CountArray *all)
     row->page_bits = 0;
     while (all->size >> row->page_bits > PAGE_COUNTS && row->page_bits < PAGE_BITS_MAX)
         row->page_bits++;
-    save_slot(db, row, 0, all->counts, 0);
     for (size_t number = 0, end = 0; number < (size_t)1 << row->page_bits; number++) {
         size_t start = end;
         while (end < all->size && page_number(all->counts[end].hash, row->page_bits) == number)
@@ -140,6 +201,5 @@ void count_pages_replace(Db *db, ModelRow *row, const CountArray *all)
 
 void count_pages_delete(Db *db, const ModelRow *row)
 {
-    sql_run(db, SQL_PAGES_DELETE, SQL_INT(slot_id(row, 0)),
-            SQL_INT(slot_id(row, (size_t)1 << PAGE_BITS_MAX)));
+    delete_slots_from(db, row, 1);
 }

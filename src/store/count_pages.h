@@ -1,6 +1,6 @@
-/* A model's counts in the database: pages that split the range of hashes evenly, and one more of
- * recent counts that override them. A report rewrites only that one, until it has grown enough to
- * be folded into the others. The caller frees every CountArray that it gets. */
+/* A model's counts in the database: pages that split the range of hashes evenly, and patches that
+ * override them. A commit adds one patch with the counts that it changed. Once the patches have
+ * grown, they are folded into the pages. The caller frees every CountArray that it gets. */
 #pragma once
 
 #include "store/count_array.h"
@@ -8,8 +8,8 @@
 
 enum { PAGE_BITS_MAX = 20 };
 
-/* Indexed, and never NULL: empty after a failure. */
-CountArray *count_pages_read_recent(Db *db, const ModelRow *row);
+/* All patches as one. Indexed, and never NULL: empty after a failure. */
+CountArray *count_pages_read_patches(Db *db, const ModelRow *row);
 
 /* Reads `count` indexed pages from number `first` on. None is NULL: they are empty after a failure.
  */
@@ -20,7 +20,7 @@ void count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count, C
 size_t count_pages_search(Db *db, const ModelRow *row, size_t count, const Tokens *tokens,
                           size_t token, Tally *tallies);
 
-/* Every count that is not zero, recent ones included. */
+/* Every count that is not zero, with the patches applied. */
 CountArray *count_pages_read_all(Db *db, const ModelRow *row);
 
 /* Overrides some counts, or replaces all. Save `row` afterwards. */

@@ -59,6 +59,8 @@ static const char format_2[] = //
     ") AS copied WHERE reports.id = copied.id;"
     "DROP INDEX reports_by_age;"
     "CREATE INDEX reports_by_arrival ON reports (model, " IS_INFERRED ", label);"
+    "ALTER TABLE pages ADD small BLOB NOT NULL DEFAULT x'';"
+    "UPDATE pages SET id = id + (1 << 20) + 1 WHERE id % (1 << 21) = 0;"
     "ALTER TABLE outbox DROP report;"
     "CREATE TABLE facts ("
     "  id INTEGER PRIMARY KEY, model INT NOT NULL, key BLOB NOT NULL, kind INT NOT NULL,"
@@ -81,7 +83,7 @@ static void migrate(Db *db, int64_t version)
 {
     sqlite3_create_function(db_handle(db), "digest_of_text", 1, SQLITE_UTF8, NULL,
                             sql_digest_of_text, NULL, NULL);
-    sql_script(db, "PRAGMA page_size = 16384; PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE");
+    sql_script(db, "PRAGMA page_size = 4096; PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE");
     for (; version < FORMAT_VERSION; version++)
         sql_script(db, migrations[version]);
     sql_script(db, "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));

@@ -1,11 +1,15 @@
 /* Every prepared statement. Private to this folder. */
 #pragma once
 
-#define MODEL_COLUMNS                                                                              \
-    "id, name, method, ham_messages, spam_messages, ham_weight, spam_weight, ham_mass, "           \
+#define MODEL_FIGURES                                                                              \
+    "method, ham_messages, spam_messages, ham_weight, spam_weight, ham_mass, "                     \
     "spam_mass, vocabulary, ledger_tokens, drift_reports, drift_weight, "                          \
     "changes, site_changes, last_report, revision, generation, page_bits, "                        \
     "inferred_ham, inferred_spam, inferred_tokens, facts"
+#define MODEL_FIGURE_VALUES                                                                        \
+    "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, "                                             \
+    "?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23"
+#define MODEL_COLUMNS "id, name, " MODEL_FIGURES
 
 #define REPORT_COLUMNS "id, digest, label, reported, weight, tokenizer, source, reporter, giver"
 #define FACT_COLUMNS "key, kind, time, text"
@@ -28,12 +32,15 @@
     X(MODEL_FIND,      "SELECT " MODEL_COLUMNS " FROM models WHERE name = ?") \
     X(MODEL_LIST,      "SELECT " MODEL_COLUMNS " FROM models ORDER BY name") \
     X(MODEL_BY_KEY,    "SELECT name FROM models WHERE key = ?") \
-    X(MODEL_SAVE,      "REPLACE INTO models (" MODEL_COLUMNS ", key) VALUES (nullif(?, 0), ?, ?, " \
-                       "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
+    X(MODEL_SAVE,      "INSERT INTO models (" MODEL_COLUMNS ", key) " \
+                       "VALUES (nullif(?1, 0), ?2, " MODEL_FIGURE_VALUES ", ?) ON CONFLICT (id) " \
+                       "DO UPDATE SET (" MODEL_FIGURES ") = (" MODEL_FIGURE_VALUES ")") \
     X(MODEL_DELETE,    "DELETE FROM models WHERE id = ?") \
-    X(PAGES_READ,      "SELECT id, counts FROM pages WHERE id BETWEEN ? AND ?") \
+    X(PAGES_READ,      "SELECT id, counts, small FROM pages WHERE id BETWEEN ? AND ?") \
+    X(PAGES_SIZES,     "SELECT length(counts) + length(small) * 2 FROM pages " \
+                       "WHERE id BETWEEN ? AND ?") \
     X(PAGES_DELETE,    "DELETE FROM pages WHERE id BETWEEN ? AND ?") \
-    X(PAGE_SAVE,       "REPLACE INTO pages (id, counts) VALUES (?, ?)") \
+    X(PAGE_SAVE,       "REPLACE INTO pages (id, counts, small) VALUES (?, ?, ?)") \
     X(REPORT_FIND,     "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? AND digest = ?") \
     X(REPORT_LIST,     "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? ORDER BY digest") \
     X(REPORT_FIRST,    "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? AND " \

@@ -106,7 +106,7 @@ static bool open_writer(Store *store, GError **error)
     /* The last statement reads, so that a new file has its log from now on. */
     sql_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                    "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
-                   "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 512;"
+                   "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 2048;"
                    "PRAGMA user_version");
     sqlite3_busy_timeout(db_handle(db), WRITE_PATIENCE_MS);
     return db_end(db, error) == SQLITE_OK;

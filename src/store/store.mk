@@ -10,6 +10,7 @@ libstore_a_SOURCES = \
 	src/store/membership.c src/store/membership.h \
 	src/store/model_row.c src/store/model_row.h \
 	src/store/outbox.c src/store/outbox.h \
+	src/store/packed_counts.c src/store/packed_counts.h \
 	src/store/schema.c src/store/schema.h \
 	src/store/sql.h \
 	src/store/statements.h \

@@ -1,5 +1,5 @@
-/* Looking counts up in pages and merging them, against a plain search. */
-#include "store/count_array.h"
+/* Looking counts up in pages and merging and packing them, against a plain search. */
+#include "store/packed_counts.h"
 
 #include <string.h>
 
@@ -118,10 +118,37 @@ static void test_merge(void)
     }
 }
 
+static void test_packing_loses_nothing(void)
+{
+    static const uint32_t edges[] = {0, 0, 0, 1, 32767, 32768, UINT32_MAX};
+    g_autoptr(GRand) chance = g_rand_new_with_seed(3);
+    for (guint size = 1; size < 200; size++) {
+        g_autoptr(GArray) hashes = random_hashes(chance, size, UINT32_MAX);
+        g_autoptr(CountArray) page = random_page(chance, hashes);
+        for (size_t i = 0; i < page->size * LABEL_COUNT; i++)
+            page->counts[i / LABEL_COUNT].tally.of[i % LABEL_COUNT] =
+                edges[g_rand_int_range(chance, 0, G_N_ELEMENTS(edges))];
+        g_autofree Count *buffer = g_new(Count, 2 * size);
+        g_autofree Count *unpacked = g_new(Count, size);
+        PackedCounts packed = packed_counts_of(page->counts, page->size, buffer);
+        packed_counts_unpack(&packed, unpacked);
+        g_assert_cmpmem(unpacked, packed_counts_size(&packed) * sizeof(Count), page->counts,
+                        count_array_bytes(page));
+        for (guint i = 0; i < hashes->len; i++) {
+            Tally found[] = {{{5, 5}}, {{5, 5}}};
+            packed_counts_search(&packed, g_array_index(hashes, uint32_t, i), &found[0]);
+            count_array_search(page->counts, page->size, g_array_index(hashes, uint32_t, i),
+                               &found[1]);
+            g_assert_cmpmem(&found[0], sizeof(Tally), &found[1], sizeof(Tally));
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/pages/look-up", test_look_up);
     g_test_add_func("/pages/merge", test_merge);
+    g_test_add_func("/pages/packing", test_packing_loses_nothing);
     return g_test_run();
 }
