@@ -188,6 +188,7 @@ def test_a_name_after_a_backslash_is_final(trained):
     trained.reload(users=write_maps(trained.folder), exempt={"recipients": ["carol@example.org"]})
     assert [models(trained, f"{mark}New@shop.example") for mark in ("", "\\")] == [
         "carol@example.org", "new@shop.example"]
+    trained.cli("spam", "-u", "\\", stdin=mail.spam(1000), status=67)
     assert b"X-Hamsift: spam" in trained.cli("filter", "-u", "\\new@shop.example",
                                              stdin=mail.spam(1000)).stdout
 

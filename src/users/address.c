@@ -22,7 +22,7 @@ char *address_fold_domain(const char *domain)
 
 static char *unwrap(char *text)
 {
-    g_strstrip(text);
+    text += *g_strstrip(text) == '\\'; /* the mark of a final name is no part of the name */
     if (*text == '<' && g_str_has_suffix(text, ">")) {
         text[strlen(text) - 1] = '\0';
         text = g_strstrip(text + 1);
