@@ -26,6 +26,7 @@ typedef struct Totals {
     int64_t weight[LABEL_COUNT]; /* the sum of the reports' weights */
     int64_t mass[LABEL_COUNT];   /* the sum of the tallies */
     int64_t vocabulary;          /* tokens whose tally is not zero */
+    int64_t holds;               /* the sum of the reports' holds */
 } Totals;
 
 static inline int64_t totals_reports(const Totals *totals)

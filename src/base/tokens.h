@@ -20,7 +20,8 @@ typedef enum TokenKind {
     TOKEN_LENGTH,
     TOKEN_STEM,
     TOKEN_SHAPE,
-    TOKEN_KINDS = 16, /* that there is room for */
+    TOKEN_FINGERPRINT = 15, /* never among a message's tokens; see bayes/fingerprint.h */
+    TOKEN_KINDS = 16,       /* that there is room for */
 } TokenKind;
 
 static inline TokenKind token_kind(uint32_t hash)

@@ -1,5 +1,7 @@
 #include "bayes/ledger_weights.h"
 
+#include "bayes/calibration.h"
+#include "bayes/hold.h"
 #include "bayes/report_weight.h"
 
 #include <math.h>
@@ -37,7 +39,9 @@ typedef struct Fit {
     void *context;
     CountTable *counts;
     Totals totals;
-    Evidence evidence; /* on the report that was taken up last; only `own` is not borrowed */
+    double shift;
+    /* On the report that was taken up last; only `own` is not borrowed. */
+    Evidence evidence;
 } Fit;
 
 static bool take_up(Fit *fit, const Report *report)
@@ -47,9 +51,9 @@ static bool take_up(Fit *fit, const Report *report)
         return false;
     g_free(evidence->own);
     evidence->own = model_counts_new(fit->method, evidence->tokens);
-    *evidence = evidence_that_adds_up(evidence);
-    fit->evidence.own->totals = fit->totals;
-    count_table_get(fit->counts, evidence->tokens, fit->evidence.own->tallies);
+    evidence->own->totals = fit->totals;
+    evidence->own->shift = fit->shift;
+    count_table_get(fit->counts, evidence->tokens, evidence->own->tallies);
     return true;
 }
 
@@ -64,9 +68,23 @@ static void set_weight(Fit *fit, Report *report, uint32_t weight)
     report->weight = weight;
 }
 
+static void set_hold(Fit *fit, Report *report)
+{
+    ModelCounts *own = fit->evidence.own;
+    g_autoptr(Tokens) fingerprint = fingerprint_of(fit->evidence.tokens);
+    count_table_get(fit->counts, fingerprint, own->held);
+    report->hold = hold_find(&fit->evidence, report, 0);
+    if (report->hold == 0)
+        return;
+    model_counts_rehold(own, report->label, report->hold);
+    count_table_put(fit->counts, fingerprint, own->held);
+    fit->totals = own->totals;
+}
+
 typedef struct Entry {
     Report *report;
     ReportWeight weighing; /* its latest */
+    bool is_weighed;
 } Entry;
 
 /* The steps of the last pass shrink to nothing, so that its final reports do not tilt the model. */
@@ -76,14 +94,26 @@ static void run_pass(Fit *fit, Entry *entries, size_t count, bool is_last)
         Report *report = entries[i].report;
         if (entries[i].weighing.is_easy || !take_up(fit, report))
             continue;
-        entries[i].weighing = report_weight_find(&fit->evidence, report->label, report->weight,
-                                                 fit->evidence.site != NULL);
+        Evidence usable = evidence_that_adds_up(&fit->evidence);
+        entries[i].weighing = report_weight_find(&usable, report);
+        entries[i].weighing.unlearned += usable.site ? (float)usable.site->shift : 0;
+        entries[i].is_weighed = true;
         double step = (double)entries[i].weighing.weight - report->weight;
         if (is_last)
             step *= 1 - (double)i / (double)count;
         set_weight(fit, report, (uint32_t)lround(report->weight + step));
         entries[i].weighing.is_easy &= report->weight == 0;
     }
+}
+
+static void calibrate(Fit *fit, const Entry *entries, size_t count)
+{
+    g_autofree Probe *probes = g_new(Probe, count);
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].is_weighed)
+            probes[size++] = (Probe){entries[i].report->label, entries[i].weighing.unlearned};
+    fit->shift = calibration_shift(probes, size);
 }
 
 static int by_time(const void *left, const void *right)
@@ -95,11 +125,12 @@ static int by_time(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The only step that looks at time. It changes nothing unless a report lacks its verdict, and the
- * newest has the last word. */
-static void uphold_latest(Fit *fit, Entry *entries, size_t count)
+/* The only step that looks at time, so that the newest report has the last word. The site's older
+ * reports get no hold: among thousands, those that the rest contradict are mostly misfiled. */
+static void hold_reports(Fit *fit, Entry *entries, size_t count)
 {
     qsort(entries, count, sizeof *entries, by_time);
+    bool is_user = fit->evidence.site != NULL;
     size_t corrections[LABEL_COUNT] = {0};
     for (size_t i = 0; i < count; i++)
         corrections[entries[i].report->label] += entries[i].weighing.is_held_back;
@@ -107,9 +138,9 @@ static void uphold_latest(Fit *fit, Entry *entries, size_t count)
         Report *report = entries[i].report;
         bool is_correction =
             entries[i].weighing.is_held_back && corrections[report->label]-- <= LATEST_CORRECTIONS;
-        if ((is_correction || count - i <= LATEST_REPORTS) && take_up(fit, report))
-            set_weight(fit, report,
-                       report_weight_insist(&fit->evidence, report->label, report->weight));
+        if (report->source != SOURCE_INFERRED &&
+            (is_user || is_correction || count - i <= LATEST_REPORTS) && take_up(fit, report))
+            set_hold(fit, report);
     }
 }
 
@@ -120,7 +151,8 @@ static void fit_to_margin(Fit *fit, Report *reports, size_t count)
         entries[i].report = &reports[i];
     for (int pass = 1; pass <= PASSES; pass++)
         run_pass(fit, entries, count, pass == PASSES);
-    uphold_latest(fit, entries, count);
+    calibrate(fit, entries, count);
+    hold_reports(fit, entries, count);
 }
 
 static void count_each_once(Fit *fit, Report *reports, size_t count)
@@ -135,11 +167,11 @@ Fitted ledger_weights_find(Method method, Report *reports, size_t count, ReportL
 {
     Fit fit = {method, load, context, .counts = count_table_new()};
     for (size_t i = 0; i < count; i++) {
-        reports[i].weight = 0;
+        reports[i].weight = reports[i].hold = 0;
         fit.totals.messages[reports[i].label]++;
     }
     if (count > 0)
         (method == METHOD_MARGIN ? fit_to_margin : count_each_once)(&fit, reports, count);
     g_free(fit.evidence.own);
-    return (Fitted){fit.counts, fit.totals};
+    return (Fitted){fit.counts, fit.totals, fit.shift};
 }

@@ -21,9 +21,10 @@ typedef bool (*ReportLoader)(void *context, const Report *report, const Tokens *
 typedef struct Fitted {
     CountTable *counts;
     Totals totals;
+    double shift; /* see calibration.h */
 } Fitted;
 
-/* Sets the weight of each of `reports`, which are in order of digest. Holds the model's counts in
- * memory, but the tokens of only one report at a time. */
+/* Sets the weight and the hold of each of `reports`, which are in order of digest. Holds the
+ * model's counts in memory, but the tokens of only one report at a time. */
 Fitted ledger_weights_find(Method method, Report *reports, size_t count, ReportLoader load,
                            void *context);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* A kind adds its importance times the mean log-ratio of its tokens, so that a long body cannot
+/* A kind adds its importance times the mean evidence of its tokens, so that a long body cannot
  * drown the header or the Subject. */
 static const double importance[TOKEN_KINDS] = {
     [TOKEN_FRAME] = 8,     [TOKEN_WORD] = 8, [TOKEN_SUBJECT] = 3.6,
@@ -10,33 +10,50 @@ static const double importance[TOKEN_KINDS] = {
     [TOKEN_LENGTH] = 8,    [TOKEN_STEM] = 8, [TOKEN_SHAPE] = 8,
 };
 
-/* Each mean takes in this many tokens without evidence, so that a few tokens decide little. */
-#define NEUTRAL_TOKENS 16
+/* The kinds that tell of a message's form rather than its topic. All of a user's mail has much of
+ * its form in common, so the user's counts of these tokens under one label are trusted only as far
+ * as reports under the other label have had a chance to answer them: by half at this many. */
+static const bool is_form[TOKEN_KINDS] = {
+    [TOKEN_FRAME] = true, [TOKEN_SYMBOL] = true, [TOKEN_LENGTH] = true, [TOKEN_SHAPE] = true};
+#define ANSWERING_REPORTS 10.0
+
+/* A token's log-ratio grows by this share for each unit of its size, to favour clear tokens. */
+#define STRETCH 0.22F
+
+/* A token takes part in its kind's mean as far as it is known: by half at this count. Each mean
+ * also takes in some tokens without evidence, so that a few tokens decide little. */
+#define HALF_KNOWN_COUNT 0.15F
+#define NEUTRAL_TOKENS 15
 
 /* Counts are divided by their label's mass to this power, and that starts from one message's. */
-#define MASS_POWER 0.85
+#define MASS_POWER 0.87
 #define FIRST_MASS (1000.0 * MARGIN_UNIT)
 
 /* The site's counts fade to SITE_FACTOR_MIN; half way when each label has this weight. */
-#define SITE_FADE_WEIGHT (100.0 * MARGIN_UNIT)
-#define SITE_FACTOR_MIN 0.25
+#define SITE_FADE_WEIGHT (55.0 * MARGIN_UNIT)
+#define SITE_FACTOR_MIN 0.17
 
 /* The terms of the offset, in log-odds. */
-#define CAUTION 0.9
-#define SCARCE_HAM_CAUTION 36.0
-#define ONE_SIDED_USER_WEIGHT (100.0 * MARGIN_UNIT)
+#define CAUTION 1.2
+#define SCARCE_HAM_CAUTION 28.0
 #define OFFSET_MIN (-12.0)
-#define OFFSET_MAX 1.0 /* so that mail without any evidence is never spam */
+#define OFFSET_MAX 1.0
+#define CALIBRATED_OFFSET_MAX 2.0 /* so that mail without any evidence is never spam */
 
-/* A product of ratios, each below 2^64, stays finite while it is kept within this. */
-#define PRODUCT_MAX 1e200
+enum { BLOCK = 64 }; /* tokens whose evidence is worked out side by side */
 
-/* A token's smoothed count under a label is base + own * its own tally + site * the site's. */
+/* A token's count under a label is own * (its own tally + extra) + site * the site's tally. */
 typedef struct Mixture {
-    double base[LABEL_COUNT];
-    double own[LABEL_COUNT];
-    double site[LABEL_COUNT];
+    float own[TOKEN_KINDS][LABEL_COUNT];
+    float site[LABEL_COUNT];
+    int64_t extra[LABEL_COUNT];
 } Mixture;
+
+/* Over the tokens of one kind. */
+typedef struct KindSum {
+    double evidence;
+    double known;
+} KindSum;
 
 double margin_site_factor(const Totals *own)
 {
@@ -44,61 +61,96 @@ double margin_site_factor(const Totals *own)
     return SITE_FACTOR_MIN + (1 - SITE_FACTOR_MIN) / (1 + corrected / SITE_FADE_WEIGHT);
 }
 
-static Mixture mixture_of(const Totals *own, const Totals *site)
+static Mixture mixture_of(const Totals *own, const ModelCounts *site)
 {
     double factor = margin_site_factor(own);
     double mass[LABEL_COUNT];
     for (Label label = 0; label < LABEL_COUNT; label++)
-        mass[label] = FIRST_MASS + (double)own->mass[label] + factor * (double)site->mass[label];
+        mass[label] = FIRST_MASS + (double)own->mass[label] +
+                      factor * (double)model_counts_totals(site)->mass[label];
     double mean = (mass[LABEL_HAM] + mass[LABEL_SPAM]) / 2;
-    Mixture mixture;
+    Mixture mixture = {0};
     for (Label label = 0; label < LABEL_COUNT; label++) {
-        mixture.base[label] = 1;
-        mixture.own[label] = pow(mean / mass[label], MASS_POWER) / MARGIN_UNIT;
-        mixture.site[label] = factor * mixture.own[label];
+        double scale = pow(mean / mass[label], MASS_POWER) / MARGIN_UNIT;
+        double answers = (double)own->messages[!label];
+        double form_scale = site ? scale * answers / (answers + ANSWERING_REPORTS) : scale;
+        for (TokenKind kind = 0; kind < TOKEN_KINDS; kind++)
+            mixture.own[kind][label] = (float)(is_form[kind] ? form_scale : scale);
+        mixture.site[label] = (float)(factor * scale);
     }
     return mixture;
 }
 
-static inline double ratio_of(const Evidence *evidence, const Mixture *mixture, size_t token)
+/* The logarithm of a positive number, to within 1e-4. Unlike logf, the compiler can vectorize it,
+ * which makes scoring several times as fast. */
+static inline float quick_log(float number)
 {
-    double counts[LABEL_COUNT];
-    for (Label label = 0; label < LABEL_COUNT; label++) {
-        counts[label] =
-            mixture->base[label] + mixture->own[label] * evidence->own->tallies[token].of[label];
-        if (evidence->site)
-            counts[label] += mixture->site[label] * evidence->site->tallies[token].of[label];
-    }
-    return counts[LABEL_SPAM] / counts[LABEL_HAM];
+    enum { FRACTION_BITS = 23, SQUARE_ROOT_OF_HALF = 0x3f3504f3 };
+    union {
+        float value;
+        int32_t bits;
+    } near_one = {number};
+    int32_t exponent = (near_one.bits - SQUARE_ROOT_OF_HALF) >> FRACTION_BITS;
+    near_one.bits -= exponent * (1 << FRACTION_BITS);
+    float z = (near_one.value - 1) / (near_one.value + 1);
+    return (float)exponent * (float)G_LN2 + 2 * z * (1 + z * z / 3);
 }
 
-static double factor_of(TokenKind kind, const unsigned *sizes)
+/* Adds up to BLOCK tokens from `first` on to `sums`, and their evidence to `parts` unless that is
+ * NULL. */
+static void sum_block(const Evidence *evidence, const Mixture *mixture, size_t first, KindSum *sums,
+                      double *parts)
 {
-    return importance[kind] / (sizes[kind] + NEUTRAL_TOKENS);
+    size_t count = MIN(BLOCK, evidence->tokens->count - first);
+    const uint32_t *hashes = evidence->tokens->hashes + first;
+    float counts[LABEL_COUNT][BLOCK] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const float *own = mixture->own[token_kind(hashes[i])];
+        Tally tally = evidence->own->tallies[first + i];
+        counts[LABEL_HAM][i] =
+            own[LABEL_HAM] * (float)(tally.of[LABEL_HAM] + mixture->extra[LABEL_HAM]);
+        counts[LABEL_SPAM][i] =
+            own[LABEL_SPAM] * (float)(tally.of[LABEL_SPAM] + mixture->extra[LABEL_SPAM]);
+    }
+    for (size_t i = 0; evidence->site && i < count; i++) {
+        Tally tally = evidence->site->tallies[first + i];
+        counts[LABEL_HAM][i] += mixture->site[LABEL_HAM] * (float)tally.of[LABEL_HAM];
+        counts[LABEL_SPAM][i] += mixture->site[LABEL_SPAM] * (float)tally.of[LABEL_SPAM];
+    }
+    float strength[BLOCK];
+    float known[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++) {
+        float log_ratio = quick_log((counts[LABEL_SPAM][i] + 1) / (counts[LABEL_HAM][i] + 1));
+        float both = counts[LABEL_SPAM][i] + counts[LABEL_HAM][i];
+        strength[i] = log_ratio * (1 + STRETCH * fabsf(log_ratio));
+        known[i] = both / (both + HALF_KNOWN_COUNT);
+    }
+    for (size_t i = 0; i < count; i++) {
+        KindSum *sum = &sums[token_kind(hashes[i])];
+        sum->evidence += strength[i];
+        sum->known += known[i];
+    }
+    for (size_t i = 0; parts && i < count; i++)
+        parts[first + i] = strength[i];
 }
 
-/* Multiplies the ratios instead of adding their logarithms, which would take most of the time. */
-static double sum_tokens(const Evidence *evidence, const Mixture *mixture)
+static double factor_of(TokenKind kind, const KindSum *sums)
 {
-    unsigned sizes[TOKEN_KINDS] = {0};
-    double logs[TOKEN_KINDS] = {0};
-    double products[TOKEN_KINDS];
-    for (TokenKind kind = 0; kind < TOKEN_KINDS; kind++)
-        products[kind] = 1;
-    for (size_t i = 0; i < evidence->tokens->count; i++) {
-        TokenKind kind = token_kind(evidence->tokens->hashes[i]);
-        double product = products[kind] * ratio_of(evidence, mixture, i);
-        if (G_UNLIKELY(product > PRODUCT_MAX || product < 1 / PRODUCT_MAX)) {
-            logs[kind] += log(product);
-            product = 1;
-        }
-        products[kind] = product;
-        sizes[kind]++;
-    }
+    return importance[kind] / (sums[kind].known + NEUTRAL_TOKENS);
+}
+
+/* Fills `parts`, unless it is NULL, with what each token adds. */
+static double sum_tokens(const Evidence *evidence, const Mixture *mixture, double *parts)
+{
+    const Tokens *tokens = evidence->tokens;
+    KindSum sums[TOKEN_KINDS] = {0};
+    for (size_t first = 0; first < tokens->count; first += BLOCK)
+        sum_block(evidence, mixture, first, sums, parts);
+    for (size_t i = 0; parts && i < tokens->count; i++)
+        parts[i] *= factor_of(token_kind(tokens->hashes[i]), sums);
     double sum = 0;
     for (TokenKind kind = 0; kind < TOKEN_KINDS; kind++)
-        if (sizes[kind] > 0)
-            sum += factor_of(kind, sizes) * (logs[kind] + log(products[kind]));
+        sum += factor_of(kind, sums) * sums[kind].evidence;
     return sum;
 }
 
@@ -115,34 +167,27 @@ static double offset_of(const Totals *own, const Totals *site)
            CAUTION;
 }
 
-/* Reports of one label alone also push the words that all of a user's mail shares. */
-static double one_sided_offset(const Totals *own)
-{
-    double ham = (double)own->weight[LABEL_HAM];
-    double spam = (double)own->weight[LABEL_SPAM];
-    return (ham - spam) / (ham + spam + ONE_SIDED_USER_WEIGHT);
-}
-
 MarginScore margin_score(const Evidence *evidence, Label label, int64_t extra)
 {
     Totals own = evidence->own->totals;
     own.weight[label] += extra;
     own.mass[label] += extra * (int64_t)evidence->tokens->count;
-    const Totals *site = model_counts_totals(evidence->site);
-    Mixture mixture = mixture_of(&own, site);
-    mixture.base[label] += mixture.own[label] * (double)extra;
-    double offset = offset_of(&own, site) + (evidence->site ? one_sided_offset(&own) : 0);
-    return (MarginScore){sum_tokens(evidence, &mixture), CLAMP(offset, OFFSET_MIN, OFFSET_MAX)};
+    Mixture mixture = mixture_of(&own, evidence->site);
+    mixture.extra[label] = extra;
+    double offset = offset_of(&own, model_counts_totals(evidence->site));
+    return (MarginScore){sum_tokens(evidence, &mixture, NULL),
+                         CLAMP(offset, OFFSET_MIN, OFFSET_MAX)};
+}
+
+double margin_log_odds(const Evidence *evidence, Label label, int64_t extra)
+{
+    MarginScore score = margin_score(evidence, label, extra);
+    double shift = evidence->own->shift + (evidence->site ? evidence->site->shift : 0);
+    return score.tokens + MIN(score.offset + shift, CALIBRATED_OFFSET_MAX);
 }
 
 void margin_explain(const Evidence *evidence, double *parts)
 {
-    const Tokens *tokens = evidence->tokens;
-    Mixture mixture = mixture_of(&evidence->own->totals, model_counts_totals(evidence->site));
-    unsigned sizes[TOKEN_KINDS] = {0};
-    for (size_t i = 0; i < tokens->count; i++)
-        sizes[token_kind(tokens->hashes[i])]++;
-    for (size_t i = 0; i < tokens->count; i++)
-        parts[i] =
-            factor_of(token_kind(tokens->hashes[i]), sizes) * log(ratio_of(evidence, &mixture, i));
+    Mixture mixture = mixture_of(&evidence->own->totals, evidence->site);
+    sum_tokens(evidence, &mixture, parts);
 }

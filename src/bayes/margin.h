@@ -6,7 +6,7 @@
 /* Weights and tallies are fixed-point numbers, and this stands for one count. */
 enum { MARGIN_UNIT = 64 };
 
-/* The log-odds are the sum of the two. */
+/* The log-odds before calibration are the sum of the two. */
 typedef struct MarginScore {
     double tokens;
     double offset; /* makes up for lopsided training */
@@ -14,6 +14,9 @@ typedef struct MarginScore {
 
 /* The score if `extra`, which may be negative, were added to the message's weight under `label`. */
 MarginScore margin_score(const Evidence *evidence, Label label, int64_t extra);
+
+/* The same as calibrated log-odds. */
+double margin_log_odds(const Evidence *evidence, Label label, int64_t extra);
 
 /* Fills `parts` with what each token adds to the score. */
 void margin_explain(const Evidence *evidence, double *parts);

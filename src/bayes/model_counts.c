@@ -15,32 +15,46 @@ const Totals *model_counts_totals(const ModelCounts *counts)
     return counts ? &counts->totals : &none;
 }
 
+/* Returns the change in the number of tallies that are not zero. */
+static inline int add_to(Tally *tally, Label label, int64_t amount)
+{
+    uint32_t other = tally->of[!label];
+    uint32_t before = tally->of[label];
+    uint32_t after = tally->of[label] = before + (uint32_t)amount;
+    return ((other | after) != 0) - ((other | before) != 0);
+}
+
 void model_counts_reweigh(ModelCounts *counts, const Tokens *tokens, Label label, int64_t change)
 {
     Totals totals = counts->totals;
     totals.weight[label] += change;
     int64_t mass = 0;
     for (size_t i = 0; change != 0 && i < tokens->count; i++) {
-        Tally *tally = &counts->tallies[i];
         int64_t amount = change * model_counts_repeats(counts->method, tokens, i);
-        uint32_t other = tally->of[!label];
-        uint32_t before = tally->of[label];
-        uint32_t after = tally->of[label] = before + (uint32_t)amount;
-        totals.vocabulary += ((other | after) != 0) - ((other | before) != 0);
+        totals.vocabulary += add_to(&counts->tallies[i], label, amount);
         mass += amount;
     }
     totals.mass[label] += mass;
     counts->totals = totals;
 }
 
-void model_counts_add(ModelCounts *counts, const Tokens *tokens, Label label, uint32_t weight)
+void model_counts_rehold(ModelCounts *counts, Label label, int64_t change)
 {
-    counts->totals.messages[label]++;
-    model_counts_reweigh(counts, tokens, label, weight);
+    counts->totals.holds += change;
+    for (size_t i = 0; change != 0 && i < FINGERPRINT_SIZE; i++)
+        counts->totals.vocabulary += add_to(&counts->held[i], label, change);
 }
 
-void model_counts_remove(ModelCounts *counts, const Tokens *tokens, Label label, uint32_t weight)
+void model_counts_add(ModelCounts *counts, const Tokens *tokens, const Report *report)
 {
-    counts->totals.messages[label]--;
-    model_counts_reweigh(counts, tokens, label, -(int64_t)weight);
+    counts->totals.messages[report->label]++;
+    model_counts_reweigh(counts, tokens, report->label, report->weight);
+    model_counts_rehold(counts, report->label, report->hold);
+}
+
+void model_counts_remove(ModelCounts *counts, const Tokens *tokens, const Report *report)
+{
+    counts->totals.messages[report->label]--;
+    model_counts_reweigh(counts, tokens, report->label, -(int64_t)report->weight);
+    model_counts_rehold(counts, report->label, -(int64_t)report->hold);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/counts.h"
-#include "base/tokens.h"
+#include "bayes/fingerprint.h"
 
 /* The database keeps these numbers. */
 typedef enum Method { METHOD_MARGIN, METHOD_MULTINOMIAL, METHOD_BOOLEAN } Method;
@@ -14,7 +14,9 @@ typedef struct ModelCounts {
     Method method;  /* that the model was counted with */
     bool has_facts; /* see base/fact.h; if not, a scan need not look for any */
     Totals totals;
-    Tally tallies[]; /* one for each of the message's tokens */
+    double shift;                 /* see calibration.h; a user's comes on top of the site's */
+    Tally held[FINGERPRINT_SIZE]; /* for the message's fingerprint; see hold.h */
+    Tally tallies[];              /* one for each of the message's tokens */
 } ModelCounts;
 
 /* The counts of a model without reports. Free them with g_free. */
@@ -31,8 +33,9 @@ static inline unsigned model_counts_repeats(Method method, const Tokens *tokens,
 }
 
 /* Counts a report into the tallies and totals. Removing it with the same arguments is exact. */
-void model_counts_add(ModelCounts *counts, const Tokens *tokens, Label label, uint32_t weight);
-void model_counts_remove(ModelCounts *counts, const Tokens *tokens, Label label, uint32_t weight);
+void model_counts_add(ModelCounts *counts, const Tokens *tokens, const Report *report);
+void model_counts_remove(ModelCounts *counts, const Tokens *tokens, const Report *report);
 
-/* Adds `change` to the weight of a report that is counted already. */
+/* These add `change` to the weight, or to the hold, of a report that is counted already. */
 void model_counts_reweigh(ModelCounts *counts, const Tokens *tokens, Label label, int64_t change);
+void model_counts_rehold(ModelCounts *counts, Label label, int64_t change);

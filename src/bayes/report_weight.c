@@ -4,23 +4,21 @@
 
 #include <math.h>
 
-/* Goals for a report's own score, in log-odds toward its label. The default thresholds are 2.2. */
-#define MARGIN 10.4      /* from its tokens alone */
-#define CLEAR 3.6        /* and with the offset */
-#define FIRM 6.0         /* or else, when insisting: this leaves room for near-copies */
+/* In log-odds toward a report's label. */
+#define MARGIN 11.0      /* the goal for its tokens alone, without the offset */
+#define CLEAR 2.6        /* and with it */
 #define DISPUTED (-4.0)  /* what the other reports give a report that is probably mislabelled */
 #define EASY_SURPLUS 5.0 /* past the goal */
 #define TOLERANCE 0.5
 
-/* Nothing checks a user who reports one label only, so their margin starts smaller. It has grown
- * half way at this many reports of the other label. */
-#define FIRST_MARGIN_SHARE 0.7
-#define CHECKING_REPORTS 10.0
-
 enum {
+    /* A user may disagree with the site. Only this many of their own reports under the other label
+     * can dispute a report. */
+    DISPUTING_REPORTS = 50,
+
     WEIGHT_DISPUTED = MARGIN_UNIT,
-    WEIGHT_ORDINARY = 13 * MARGIN_UNIT,
-    WEIGHT_INSISTING = 256 * MARGIN_UNIT,
+    WEIGHT_INFERRED = 7 * MARGIN_UNIT,
+    WEIGHT_REPORTED = 12 * MARGIN_UNIT,
     STEPS_MAX = 16,
 };
 
@@ -33,7 +31,6 @@ typedef struct Search {
     const Evidence *evidence;
     Label label;
     uint32_t current;
-    bool insists;
 } Search;
 
 typedef struct Point {
@@ -48,20 +45,14 @@ static MarginScore score_toward_label(const Search *search, uint32_t weight)
     return search->label == LABEL_SPAM ? score : (MarginScore){-score.tokens, -score.offset};
 }
 
-static double margin_of(const Search *search)
+static Point point_of(uint32_t weight, MarginScore score)
 {
-    if (!search->evidence->site)
-        return MARGIN;
-    double others = (double)search->evidence->own->totals.messages[!search->label];
-    return MARGIN * (1 - (1 - FIRST_MARGIN_SHARE) / (1 + others / CHECKING_REPORTS));
+    return (Point){weight, MIN(score.tokens - MARGIN, score.tokens + score.offset - CLEAR)};
 }
 
 static Point point_at(const Search *search, uint32_t weight)
 {
-    MarginScore score = score_toward_label(search, weight);
-    double total = score.tokens + score.offset;
-    double surplus = MIN(score.tokens - margin_of(search), total - CLEAR);
-    return (Point){weight, search->insists ? MAX(surplus, total - FIRM) : surplus};
+    return point_of(weight, score_toward_label(search, weight));
 }
 
 /* No tally is above the total weight, so keeping that in range keeps them all in range. */
@@ -95,37 +86,29 @@ static Point approach(const Search *search, Point point, uint32_t limit)
     return point;
 }
 
-static uint32_t insist_from(Search search, uint32_t weight)
+static bool is_disputed(const Search *search, MarginScore unlearned)
 {
-    search.insists = true;
-    Point point = point_at(&search, weight);
-    return point.surplus < 0 ? approach(&search, point, WEIGHT_INSISTING).weight : weight;
+    const Evidence *evidence = search->evidence;
+    return unlearned.tokens + MAX(unlearned.offset, 0) < DISPUTED &&
+           (!evidence->site || evidence->own->totals.messages[!search->label] >= DISPUTING_REPORTS);
 }
 
-/* A user may well disagree with the site, so only a model that stands alone has doubts. */
-static bool is_disputed(const Search *search)
+ReportWeight report_weight_find(const Evidence *evidence, const Report *report)
 {
-    if (search->evidence->site)
-        return false;
-    MarginScore without = score_toward_label(search, 0);
-    return without.tokens + MAX(without.offset, 0) < DISPUTED;
-}
-
-ReportWeight report_weight_find(const Evidence *evidence, Label label, uint32_t current,
-                                bool insists)
-{
-    Search search = {evidence, label, current, false};
-    Point point = approach(&search, point_at(&search, current), WEIGHT_ORDINARY);
-    ReportWeight weighing = {point.weight, point.weight > 0 && point.surplus < -TOLERANCE,
-                             point.weight == 0 && point.surplus > EASY_SURPLUS};
-    if (point.weight > WEIGHT_DISPUTED && is_disputed(&search))
-        weighing = (ReportWeight){WEIGHT_DISPUTED, .is_held_back = true};
-    if (weighing.is_held_back && insists)
-        weighing = (ReportWeight){.weight = insist_from(search, weighing.weight)};
-    return weighing;
-}
-
-uint32_t report_weight_insist(const Evidence *evidence, Label label, uint32_t current)
-{
-    return insist_from((Search){evidence, label, current, true}, current);
+    Search search = {evidence, report->label, report->weight};
+    MarginScore unlearned = score_toward_label(&search, 0);
+    uint32_t limit = report->source == SOURCE_INFERRED ? WEIGHT_INFERRED : WEIGHT_REPORTED;
+    if (is_disputed(&search, unlearned))
+        limit = WEIGHT_DISPUTED;
+    Point point = point_of(0, unlearned);
+    if (report->weight > 0 && point.surplus < 0)
+        point = point_at(&search, MIN(report->weight, limit));
+    point = approach(&search, point, limit);
+    double toward_label = unlearned.tokens + unlearned.offset;
+    return (ReportWeight){
+        .weight = point.weight,
+        .unlearned = (float)(report->label == LABEL_SPAM ? toward_label : -toward_label),
+        .is_held_back = point.surplus < -TOLERANCE,
+        .is_easy = point.weight == 0 && point.surplus > EASY_SURPLUS,
+    };
 }

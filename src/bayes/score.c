@@ -1,5 +1,6 @@
 #include "bayes/score.h"
 
+#include "bayes/hold.h"
 #include "bayes/margin.h"
 #include "bayes/report_weight.h"
 #include "bayes/textbook.h"
@@ -38,16 +39,16 @@ static bool is_personal(const Evidence *evidence, const Evidence *chosen)
 
 static double log_odds_of(const Evidence *evidence)
 {
-    if (evidence->own->method != METHOD_MARGIN)
-        return textbook_log_odds(evidence, NULL);
-    MarginScore score = margin_score(evidence, LABEL_HAM, 0);
-    return score.tokens + score.offset;
+    return evidence->own->method == METHOD_MARGIN ? margin_log_odds(evidence, LABEL_HAM, 0)
+                                                  : textbook_log_odds(evidence, NULL);
 }
 
 Score score_of(const Evidence *evidence)
 {
     Evidence chosen = choose_counts(evidence);
-    return (Score){log_odds_of(&chosen) - relief[evidence->acquaintance], is_trained(&chosen),
+    double log_odds = log_odds_of(&chosen) - relief[evidence->acquaintance];
+    return (Score){hold_apply(evidence->own, hold_apply(evidence->site, log_odds)),
+                   is_trained(&chosen),
                    is_personal(evidence, &chosen) || evidence->acquaintance != ACQUAINTANCE_NONE};
 }
 
@@ -94,9 +95,14 @@ double score_count(Method method, uint32_t tally)
     return method == METHOD_MARGIN ? round(100.0 * tally / MARGIN_UNIT) / 100 : tally;
 }
 
-uint32_t score_weigh(const Evidence *evidence, Label label)
+void score_weigh(const Evidence *evidence, Report *report)
 {
+    bool is_margin = evidence->own->method == METHOD_MARGIN;
+    report->weight = !is_margin;
+    report->hold = 0;
+    if (!is_margin)
+        return;
     Evidence usable = evidence_that_adds_up(evidence);
-    return usable.own->method == METHOD_MARGIN ? report_weight_find(&usable, label, 0, true).weight
-                                               : 1;
+    report->weight = report_weight_find(&usable, report).weight;
+    report->hold = hold_find(evidence, report, report->weight);
 }

@@ -28,5 +28,5 @@ double score_explain(const Evidence *evidence, double *parts);
 /* A tally as a number of counts, rounded for people to read. */
 double score_count(Method method, uint32_t tally);
 
-/* The weight with which a new report must be added to `evidence->own`. */
-uint32_t score_weigh(const Evidence *evidence, Label label);
+/* Sets the weight and the hold with which a new report must be added to `evidence->own`. */
+void score_weigh(const Evidence *evidence, Report *report);

@@ -160,7 +160,7 @@ static void install(Cache *cache, const char *model, CachedModel *cached, const 
     shrink(cache, cache->max_bytes, ABSENT_MAX, removed);
 }
 
-ModelCounts *cache_look_up(Cache *cache, const char *model, const Tokens *tokens, GError **error)
+static ModelCounts *look_up(Cache *cache, const char *model, const Tokens *tokens, GError **error)
 {
     Sighting sighting = sight(cache, model);
     g_autoptr(CachedModel) earlier = sighting.cached;
@@ -181,6 +181,19 @@ ModelCounts *cache_look_up(Cache *cache, const char *model, const Tokens *tokens
         return NULL;
     if (sighting.max_bytes > 0 || !cached_model_exists(cached))
         install(cache, model, cached, &sighting);
+    return g_steal_pointer(&counts);
+}
+
+ModelCounts *cache_look_up(Cache *cache, const char *model, const Tokens *tokens, GError **error)
+{
+    g_autoptr(ModelCounts) counts = look_up(cache, model, tokens, error);
+    if (counts && counts->totals.holds > 0) {
+        g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
+        g_autoptr(ModelCounts) held = look_up(cache, model, fingerprint, error);
+        if (!held)
+            return NULL;
+        memcpy(counts->held, held->tallies, sizeof counts->held);
+    }
     return g_steal_pointer(&counts);
 }
 

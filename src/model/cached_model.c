@@ -90,6 +90,7 @@ static ModelCounts *finish(const CachedModel *cached, const Tokens *tokens, Mode
     if (cached->patches && cached->patches->size > 0)
         count_array_get(&patches, 0, tokens, counts->tallies);
     counts->totals = cached->row.totals;
+    counts->shift = cached->row.shift;
     counts->has_facts = cached->row.facts > 0;
     return counts;
 }

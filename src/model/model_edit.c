@@ -53,6 +53,13 @@ ModelCounts *model_edit_look_up(ModelEdit *edit, const Tokens *tokens)
         count_table_get(edit->changed, tokens, counts->tallies);
     counts->method = (Method)edit->row.method;
     counts->totals = edit->row.totals;
+    counts->shift = edit->row.shift;
+    if (counts->totals.holds == 0) {
+        memset(counts->held, 0, sizeof counts->held);
+    } else if (edit->has_new_counts) {
+        g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
+        count_table_get(edit->changed, fingerprint, counts->held);
+    }
     return counts;
 }
 
@@ -61,6 +68,11 @@ static void keep_counts(ModelEdit *edit, const Report *report, const Tokens *tok
 {
     if (report->weight > 0) {
         count_table_put(edit->changed, tokens, counts->tallies);
+        edit->has_new_counts = true;
+    }
+    if (report->hold > 0) {
+        g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
+        count_table_put(edit->changed, fingerprint, counts->held);
         edit->has_new_counts = true;
     }
     edit->row.totals = counts->totals;
@@ -95,7 +107,7 @@ static int64_t id_of(ModelEdit *edit)
 void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, ModelCounts *counts)
 {
     ledger_insert(edit->db, id_of(edit), report, tokens);
-    model_counts_add(counts, tokens, report->label, report->weight);
+    model_counts_add(counts, tokens, report);
     keep_counts(edit, report, tokens, counts);
     note_drift(edit, report->label, report->weight);
     note_size(edit, report, tokens, 1);
@@ -113,7 +125,7 @@ void model_edit_remove(ModelEdit *edit, const Report *report)
     g_autoptr(Tokens) tokens = ledger_tokens(edit->db, report);
     g_autoptr(ModelCounts) counts = model_edit_look_up(edit, tokens);
     delete_from_ledger(edit, report);
-    model_counts_remove(counts, tokens, report->label, report->weight);
+    model_counts_remove(counts, tokens, report);
     keep_counts(edit, report, tokens, counts);
     note_size(edit, report, tokens, -1);
 }
@@ -149,18 +161,19 @@ void model_edit_take_fitted(ModelEdit *edit, Method method, Fitted fitted)
     edit->changed = fitted.counts;
     edit->row.method = (int)method;
     edit->row.totals = fitted.totals;
+    edit->row.shift = fitted.shift;
     edit->ignores_committed = edit->has_new_counts = edit->is_dirty = true;
 }
 
 static void empty_counts(ModelEdit *edit, Method method)
 {
-    model_edit_take_fitted(edit, method, (Fitted){.counts = count_table_new()});
+    model_edit_take_fitted(edit, method, (Fitted){count_table_new(), .shift = edit->row.shift});
 }
 
 static void count_tokens(ModelEdit *edit, const Report *report, const Tokens *tokens)
 {
     g_autoptr(ModelCounts) counts = model_edit_look_up(edit, tokens);
-    model_counts_add(counts, tokens, report->label, report->weight);
+    model_counts_add(counts, tokens, report);
     keep_counts(edit, report, tokens, counts);
 }
 
@@ -172,7 +185,8 @@ void model_edit_save_weight(ModelEdit *edit, const Report *report)
 void model_edit_count(ModelEdit *edit, const Report *report)
 {
     /* Many reports have no weight, and then their tokens need not be read. */
-    g_autoptr(Tokens) tokens = report->weight > 0 ? ledger_tokens(edit->db, report) : tokens_new(0);
+    g_autoptr(Tokens) tokens =
+        report->weight > 0 || report->hold > 0 ? ledger_tokens(edit->db, report) : tokens_new(0);
     count_tokens(edit, report, tokens);
     model_edit_save_weight(edit, report);
 }
@@ -197,6 +211,7 @@ void model_edit_rebuild(ModelEdit *edit, ReportFilter *keeps, void *context)
 void model_edit_erase(ModelEdit *edit)
 {
     empty_counts(edit, (Method)edit->row.method);
+    edit->row.shift = 0;
     edit->row.facts = 0;
 }
 

@@ -79,7 +79,7 @@ static void count_latecomer(Batch *batch, const char *model, Report *report)
     g_autoptr(Tokens) tokens = ledger_tokens(batch_db(batch), report);
     g_auto(Evidence) evidence = {.tokens = tokens};
     batch_look_up(batch, model, &evidence);
-    report->weight = score_weigh(&evidence, report->label);
+    score_weigh(&evidence, report);
     model_edit_count(batch_edit(batch, model), report);
 }
 
@@ -102,15 +102,17 @@ static void put_in_force(Batch *batch, void *context)
     bool recounts = staying < refit->reports->len;
     if (recounts) {
         count_table_free(refit->fitted.counts);
-        refit->fitted = (Fitted){.counts = count_table_new()};
+        refit->fitted = (Fitted){count_table_new(), .shift = refit->fitted.shift};
     }
     model_edit_take_fitted(edit, refit->method, refit->fitted);
     refit->fitted.counts = NULL;
     model_edit_note_fit(edit, refit->site_changes, &refit->row.drift);
     for (guint i = 0; i < reports->len; i++) {
+        const Report *stored = &g_array_index(reports, Report, i);
         if (fitted[i] && recounts)
             model_edit_count(edit, fitted[i]);
-        else if (fitted[i] && fitted[i]->weight != g_array_index(reports, Report, i).weight)
+        else if (fitted[i] &&
+                 (fitted[i]->weight != stored->weight || fitted[i]->hold != stored->hold))
             model_edit_save_weight(edit, fitted[i]);
     }
     for (guint i = 0; i < reports->len; i++)

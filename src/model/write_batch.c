@@ -52,7 +52,7 @@ void batch_add_report(Batch *batch, const char *model, Report *report, Evidence 
     ModelEdit *edit = batch_edit(batch, model);
     if (totals_reports(&model_edit_row(edit)->totals) == 0)
         model_edit_note_fit(edit, model_edit_row(batch_edit(batch, SITE_MODEL))->changes, NULL);
-    report->weight = score_weigh(evidence, report->label);
+    score_weigh(evidence, report);
     model_edit_add(edit, report, evidence->tokens, evidence->own);
 }
 

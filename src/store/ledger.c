@@ -20,6 +20,7 @@ static bool next_report(Db *db, sqlite3_stmt *query, Report *report)
         .label = (Label)label,
         .reported = sqlite3_column_int64(query, 3),
         .weight = (uint32_t)sqlite3_column_int64(query, 4),
+        .hold = (uint32_t)sqlite3_column_int64(query, 9),
         .tokenizer = sqlite3_column_int(query, 5),
         .source = (Source)source,
         .giver = sql_digest(query, 8),
@@ -76,7 +77,7 @@ void ledger_insert(Db *db, int64_t model, Report *report, const Tokens *tokens)
             SQL_INT(report->label), SQL_INT(report->reported), SQL_INT(report->weight),
             SQL_INT(report->tokenizer), SQL_INT(report->source), SQL_TEXT(report->reporter),
             SQL_BLOB(&report->giver, digest_is_zero(&report->giver) ? 0 : sizeof(Digest)),
-            SQL_INT(model));
+            SQL_INT(report->hold), SQL_INT(model));
     report->id = sqlite3_last_insert_rowid(db_handle(db));
     sql_run(db, SQL_TOKENS_INSERT, SQL_INT(report->id),
             SQL_BLOB(tokens->hashes, tokens_packed_size(tokens)));
@@ -84,7 +85,8 @@ void ledger_insert(Db *db, int64_t model, Report *report, const Tokens *tokens)
 
 void ledger_save_weight(Db *db, const Report *report)
 {
-    sql_run(db, SQL_REPORT_REWEIGH, SQL_INT(report->weight), SQL_INT(report->id));
+    sql_run(db, SQL_REPORT_REWEIGH, SQL_INT(report->weight), SQL_INT(report->hold),
+            SQL_INT(report->id));
 }
 
 void ledger_delete(Db *db, const Report *report)

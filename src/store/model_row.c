@@ -5,6 +5,8 @@
 
 enum { NAME_COLUMN = 1 };
 
+#define SHIFT_UNIT 1024.0 /* the stored number for a shift of 1 */
+
 /* In the order of MODEL_COLUMNS. */
 static ModelRow read_row(Db *db, sqlite3_stmt *query)
 {
@@ -28,6 +30,8 @@ static ModelRow read_row(Db *db, sqlite3_stmt *query)
     for (Label label = 0; label < LABEL_COUNT; label++)
         row.size.inferred[label] = sqlite3_column_int64(query, column++);
     row.size.inferred_tokens = sqlite3_column_int64(query, column++);
+    row.totals.holds = sqlite3_column_int64(query, column++);
+    row.shift = sqlite3_column_int(query, column++) / SHIFT_UNIT;
     row.facts = sqlite3_column_int64(query, column);
     if (row.page_bits <= PAGE_BITS_MAX && row.id > 0 && row.id <= UINT32_MAX)
         return row;
@@ -79,6 +83,7 @@ void model_row_save(Db *db, const char *name, ModelRow *row)
             SQL_INT(row->last_report), SQL_INT(row->revision), SQL_INT(row->generation),
             SQL_INT(row->page_bits), SQL_INT(row->size.inferred[LABEL_HAM]),
             SQL_INT(row->size.inferred[LABEL_SPAM]), SQL_INT(row->size.inferred_tokens),
+            SQL_INT(totals->holds), SQL_INT((int64_t)(row->shift * SHIFT_UNIT)),
             SQL_INT(row->facts), SQL_BLOB(&key, sizeof key));
     if (row->id == 0 && !db_has_failed(db))
         row->id = sqlite3_last_insert_rowid(db_handle(db));

@@ -15,6 +15,7 @@ typedef struct ModelRow {
     int64_t id; /* 0 for a model that does not exist; never reused */
     int method; /* the one that its counts were made with */
     Totals totals;
+    double shift; /* from its last refit; see bayes/calibration.h */
     LedgerSize size;
     int64_t facts;
     Drift drift;

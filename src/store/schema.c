@@ -39,15 +39,19 @@ static const char format_1[] = //
     "INSERT INTO membership VALUES (random(), 0, 0, 0, 0, 0, 0);";
 
 /* A model's `key` is digest_of_text of its name. The site's copy of a user's report has that key as
- * its `giver`; in format 1 it can be told only by its having the same time as the user's. */
+ * its `giver`; in format 1 it can be told only by its having the same time as the user's. The drift
+ * makes each model due for a refit, which gives it its holds and its shift. */
 static const char format_2[] = //
     "ALTER TABLE models ADD key BLOB;"
     "ALTER TABLE models ADD inferred_ham INT NOT NULL DEFAULT 0;"
     "ALTER TABLE models ADD inferred_spam INT NOT NULL DEFAULT 0;"
     "ALTER TABLE models ADD inferred_tokens INT NOT NULL DEFAULT 0;"
     "ALTER TABLE models ADD facts INT NOT NULL DEFAULT 0;"
-    "UPDATE models SET key = digest_of_text(name);"
+    "ALTER TABLE models ADD holds INT NOT NULL DEFAULT 0;"
+    "ALTER TABLE models ADD shift INT NOT NULL DEFAULT 0;"
+    "UPDATE models SET key = digest_of_text(name), drift_reports = ham_messages + spam_messages;"
     "CREATE INDEX models_by_key ON models (key);"
+    "ALTER TABLE reports ADD hold INT NOT NULL DEFAULT 0;"
     "ALTER TABLE reports ADD source INT NOT NULL DEFAULT 0;"
     "ALTER TABLE reports ADD reporter TEXT NOT NULL DEFAULT '';"
     "ALTER TABLE reports ADD giver BLOB NOT NULL DEFAULT x'';"

@@ -5,13 +5,14 @@
     "method, ham_messages, spam_messages, ham_weight, spam_weight, ham_mass, "                     \
     "spam_mass, vocabulary, ledger_tokens, drift_reports, drift_weight, "                          \
     "changes, site_changes, last_report, revision, generation, page_bits, "                        \
-    "inferred_ham, inferred_spam, inferred_tokens, facts"
+    "inferred_ham, inferred_spam, inferred_tokens, holds, shift, facts"
 #define MODEL_FIGURE_VALUES                                                                        \
     "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, "                                             \
-    "?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23"
+    "?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25"
 #define MODEL_COLUMNS "id, name, " MODEL_FIGURES
 
-#define REPORT_COLUMNS "id, digest, label, reported, weight, tokenizer, source, reporter, giver"
+#define REPORT_COLUMNS                                                                             \
+    "id, digest, label, reported, weight, tokenizer, source, reporter, giver, hold"
 #define FACT_COLUMNS "key, kind, time, text"
 #define IS_INFERRED "source = 2"
 
@@ -46,8 +47,8 @@
     X(REPORT_FIRST,    "SELECT " REPORT_COLUMNS " FROM reports WHERE model = ? AND " \
                        "(" IS_INFERRED ") = ? AND label = ? ORDER BY id LIMIT 1") \
     X(REPORT_INSERT,   "INSERT INTO reports (" REPORT_COLUMNS ", model) " \
-                       "VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
-    X(REPORT_REWEIGH,  "UPDATE reports SET weight = ? WHERE id = ?") \
+                       "VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
+    X(REPORT_REWEIGH,  "UPDATE reports SET weight = ?, hold = ? WHERE id = ?") \
     X(REPORT_DELETE,   "DELETE FROM reports WHERE id = ?") \
     X(REPORTS_DELETE,  "DELETE FROM reports WHERE model = ?") \
     X(FACT_FIND,       "SELECT " FACT_COLUMNS " FROM facts WHERE model = ? AND key = ?") \

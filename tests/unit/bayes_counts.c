@@ -18,7 +18,7 @@ static void test_table_agrees_with_an_array(void)
             tallies[i] = (Tally){{UNTOUCHED, UNTOUCHED}};
         count_table_get(table, tokens, tallies);
         for (size_t i = 0; i < tokens->count; i++) {
-            size_t number = tokens->hashes[i] / TOKEN_KINDS;
+            size_t number = tokens->hashes[i] / SPACING;
             Tally wanted = is_held[number] ? expected[number] : (Tally){{UNTOUCHED, UNTOUCHED}};
             g_assert_cmpmem(&tallies[i], sizeof(Tally), &wanted, sizeof wanted);
             uint32_t ham = (uint32_t)random_below(2);
@@ -33,7 +33,7 @@ static void test_table_agrees_with_an_array(void)
     g_assert_cmpuint(count, ==, held);
     for (size_t i = 0; i < count; i++) {
         g_assert_true(i == 0 ? counts[i].hash == 0 : counts[i].hash > counts[i - 1].hash);
-        g_assert_cmpmem(&counts[i].tally, sizeof(Tally), &expected[counts[i].hash / TOKEN_KINDS],
+        g_assert_cmpmem(&counts[i].tally, sizeof(Tally), &expected[counts[i].hash / SPACING],
                         sizeof(Tally));
     }
 }
@@ -42,11 +42,16 @@ static void assert_totals_match_tallies(Counts counts)
 {
     size_t count;
     g_autofree Count *all = count_table_drain(counts.table, &count);
+    int64_t held = 0;
     for (size_t i = 0; i < count; i++) {
         counts.totals.vocabulary -= all[i].tally.of[LABEL_HAM] || all[i].tally.of[LABEL_SPAM];
         for (Label label = 0; label < LABEL_COUNT; label++)
-            counts.totals.mass[label] -= all[i].tally.of[label];
+            if (token_kind(all[i].hash) == TOKEN_FINGERPRINT)
+                held += all[i].tally.of[label];
+            else
+                counts.totals.mass[label] -= all[i].tally.of[label];
     }
+    g_assert_cmpint(held, ==, counts.totals.holds * FINGERPRINT_SIZE);
     g_assert_cmpint(counts.totals.vocabulary, ==, 0);
     g_assert_cmpint(counts.totals.mass[LABEL_HAM], ==, 0);
     g_assert_cmpint(counts.totals.mass[LABEL_SPAM], ==, 0);
@@ -61,11 +66,12 @@ static void test_removing_undoes_adding(void)
             uint32_t weight = (uint32_t)random_below(4);
             g_autoptr(Tokens) tokens = random_message(label);
             g_autoptr(ModelCounts) before = counts_look_up(&counts, method, tokens);
-            counts_add(&counts, method, tokens, label, weight);
+            Report report = {.label = label, .weight = weight, .hold = (uint32_t)random_below(3)};
+            counts_add(&counts, method, tokens, &report);
             g_autoptr(ModelCounts) after = counts_look_up(&counts, method, tokens);
             g_assert_cmpuint(after->tallies[0].of[label] - before->tallies[0].of[label], ==,
                              weight * (method == METHOD_MULTINOMIAL ? tokens->occurrences[0] : 1));
-            model_counts_remove(after, tokens, label, weight);
+            model_counts_remove(after, tokens, &report);
             size_t size = sizeof(ModelCounts) + tokens->count * sizeof(Tally);
             g_assert_cmpmem(after, size, before, size);
         }

@@ -1,4 +1,6 @@
 /* Properties of the margin method's scores, weights and refits. */
+#include "bayes/calibration.h"
+#include "bayes/hold.h"
 #include "bayes/ledger_weights.h"
 #include "bayes/margin.h"
 #include "bayes/score.h"
@@ -35,10 +37,9 @@ static void refit(Ledger *ledger)
 {
     Fitted fitted = ledger_weights_find(METHOD_MARGIN, ledger->reports, REPORTS, load, ledger);
     count_table_free(ledger->counts.table);
-    ledger->counts = (Counts){.table = count_table_new()};
+    ledger->counts = (Counts){.table = count_table_new(), .shift = fitted.shift};
     for (size_t i = 0; i < REPORTS; i++)
-        counts_add(&ledger->counts, METHOD_MARGIN, ledger->tokens[i], ledger->reports[i].label,
-                   ledger->reports[i].weight);
+        counts_add(&ledger->counts, METHOD_MARGIN, ledger->tokens[i], &ledger->reports[i]);
     g_assert_cmpmem(&fitted.totals, sizeof(Totals), &ledger->counts.totals, sizeof(Totals));
     count_table_free(fitted.counts);
 }
@@ -77,6 +78,13 @@ static void test_new_mail_gets_its_label(void)
     }
 }
 
+static Report learn(ModelCounts *own, ModelCounts *site, const Tokens *tokens, Report report)
+{
+    score_weigh(&(Evidence){tokens, own, .site = site}, &report);
+    model_counts_add(own, tokens, &report);
+    return report;
+}
+
 static void test_a_report_gets_its_verdict_against_all_others(void)
 {
     g_autoptr(Ledger) ledger = fitted_ledger();
@@ -85,13 +93,82 @@ static void test_a_report_gets_its_verdict_against_all_others(void)
         g_autoptr(Tokens) tokens = random_message(random_below(LABEL_COUNT));
         g_autoptr(ModelCounts) site = counts_look_up(&ledger->counts, METHOD_MARGIN, tokens);
         g_autoptr(ModelCounts) user = model_counts_new(METHOD_MARGIN, tokens);
-        model_counts_add(user, tokens, label,
-                         score_weigh(&(Evidence){tokens, user, .site = site}, label));
+        learn(user, site, tokens, (Report){.label = label});
         assert_verdict(tokens, user, site, label);
-        model_counts_add(site, tokens, label,
-                         score_weigh(&(Evidence){tokens, site, .site = NULL}, label));
-        assert_verdict(tokens, site, NULL, label);
+        learn(site, NULL, tokens, (Report){.label = !label});
+        assert_verdict(tokens, site, NULL, !label);
+        assert_verdict(tokens, user, site, label);
     }
+}
+
+static void test_an_inferred_report_weighs_less_and_is_not_held(void)
+{
+    g_autoptr(Ledger) ledger = fitted_ledger();
+    g_autoptr(Tokens) tokens = random_message(LABEL_HAM);
+    g_autoptr(ModelCounts) site = counts_look_up(&ledger->counts, METHOD_MARGIN, tokens);
+    model_counts_reweigh(site, tokens, LABEL_HAM, INT64_C(20) * MARGIN_UNIT);
+    Report reports[SOURCE_COUNT];
+    for (Source source = 0; source < SOURCE_COUNT; source++) {
+        g_autoptr(ModelCounts) user = model_counts_new(METHOD_MARGIN, tokens);
+        reports[source] =
+            learn(user, site, tokens, (Report){.label = LABEL_SPAM, .source = source});
+        g_assert_cmpuint(reports[source].hold, ==, source != SOURCE_INFERRED);
+    }
+    g_assert_cmpuint(reports[SOURCE_INFERRED].weight, >, 0);
+    g_assert_cmpuint(reports[SOURCE_INFERRED].weight, <, reports[SOURCE_MOVE].weight);
+}
+
+/* Leaves out one token in `period`. */
+static Tokens *thinned(const Tokens *tokens, int period)
+{
+    Tokens *copy = tokens_new(tokens->count);
+    copy->count = 0;
+    for (size_t i = 0; i < tokens->count; i++)
+        if (random_below(period) > 0)
+            copy->hashes[copy->count++] = tokens->hashes[i];
+    return copy;
+}
+
+static double held_log_odds(const Counts *counts, const Tokens *tokens)
+{
+    g_autoptr(ModelCounts) own = counts_look_up(counts, METHOD_MARGIN, tokens);
+    return hold_apply(own, 0);
+}
+
+static void test_holds_reach_near_copies_and_nothing_else(void)
+{
+    Counts counts = {.table = count_table_new()};
+    for (int round = 0; round < 1000; round++) {
+        g_autoptr(Tokens) tokens = random_tokens(600, 0, 2000);
+        g_assert_cmpfloat(held_log_odds(&counts, tokens), ==, 0);
+        counts_add(&counts, METHOD_MARGIN, tokens, &(Report){.label = round % 2, .hold = 1});
+        g_autoptr(Tokens) copy = thinned(tokens, 20);
+        g_assert_cmpfloat(held_log_odds(&counts, copy) * (round % 2 ? 1 : -1), >, 2.2);
+    }
+    count_table_free(counts.table);
+}
+
+/* Ham around `centre` - 7 and spam around `centre` + 7, and then some that is mislabelled. */
+static double shift_for(double centre, size_t ham, size_t spam, size_t mislabelled)
+{
+    size_t count = ham + spam + mislabelled;
+    g_autofree Probe *probes = g_new(Probe, count);
+    for (size_t i = 0; i < count; i++) {
+        double spread = (double)(i % 11) - 5;
+        probes[i] =
+            (Probe){i >= ham && i < ham + spam, (float)(centre + spread + (i >= ham ? 7 : -7))};
+    }
+    return calibration_shift(probes, count);
+}
+
+static void test_calibration_follows_the_scores(void)
+{
+    double shift = shift_for(0, 550, 550, 0);
+    g_assert_cmpfloat_with_epsilon(shift_for(-3, 550, 550, 0), shift + 3, 0.3);
+    g_assert_cmpfloat_with_epsilon(shift_for(2, 550, 550, 0), shift - 2, 0.5);
+    g_assert_cmpfloat_with_epsilon(shift_for(0, 550, 550, 5), shift, 0.3);
+    g_assert_cmpfloat(shift_for(-8, 0, 550, 0), ==, 0);
+    g_assert_cmpfloat(shift_for(-3, 550, 0, 0), <=, 0);
 }
 
 static void test_a_user_without_reports_scores_as_the_site(void)
@@ -110,14 +187,14 @@ static void test_a_user_without_reports_scores_as_the_site(void)
     }
 }
 
-/* Scoring multiplies ratios where explaining adds logarithms, and the product must not overflow. */
 static void test_the_parts_add_up_at_any_size(void)
 {
     for (int round = 0; round < 30; round++) {
         g_autoptr(Tokens) tokens = random_tokens((size_t)1 << round % 16, 0, TOKENS_MAX);
         g_autoptr(ModelCounts) own = model_counts_new(METHOD_MARGIN, tokens);
         g_autoptr(ModelCounts) site = model_counts_new(METHOD_MARGIN, tokens);
-        model_counts_add(own, tokens, random_below(LABEL_COUNT), UINT32_MAX >> round);
+        model_counts_reweigh(own, tokens, random_below(LABEL_COUNT), UINT32_MAX >> round);
+        own->totals.messages[LABEL_HAM] = own->totals.messages[LABEL_SPAM] = 1;
         site->totals.messages[LABEL_HAM] = 1;
         for (size_t i = 0; i < tokens->count; i++)
             site->tallies[i].of[random_below(LABEL_COUNT)] = (uint32_t)random_below(1000);
@@ -137,10 +214,15 @@ static void test_a_full_tally_takes_no_more(void)
     enum { ROOM = 5 };
     g_autoptr(Tokens) tokens = random_message(LABEL_HAM);
     g_autoptr(ModelCounts) own = model_counts_new(METHOD_MARGIN, tokens);
-    model_counts_add(own, tokens, LABEL_HAM, UINT32_MAX);
-    model_counts_add(own, tokens, LABEL_SPAM, UINT32_MAX - ROOM);
-    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, .site = NULL}, LABEL_SPAM), ==, ROOM);
-    g_assert_cmpuint(score_weigh(&(Evidence){tokens, own, .site = NULL}, LABEL_HAM), ==, 0);
+    model_counts_add(
+        own, tokens,
+        &(Report){.label = LABEL_HAM, .weight = UINT32_MAX, .hold = UINT32_MAX - ROOM});
+    model_counts_add(own, tokens, &(Report){.label = LABEL_SPAM, .weight = UINT32_MAX - ROOM});
+    Report spam = learn(own, NULL, tokens, (Report){.label = LABEL_SPAM});
+    g_assert_cmpuint(spam.weight, ==, ROOM);
+    g_assert_cmpuint(spam.hold, ==, ROOM);
+    Report ham = learn(own, NULL, tokens, (Report){.label = LABEL_HAM});
+    g_assert_cmpuint(ham.weight + ham.hold, ==, 0);
 }
 
 static void test_a_refit_ignores_order_and_old_weights(void)
@@ -233,6 +315,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/margin/new-mail", test_new_mail_gets_its_label);
     g_test_add_func("/margin/report", test_a_report_gets_its_verdict_against_all_others);
+    g_test_add_func("/margin/inferred", test_an_inferred_report_weighs_less_and_is_not_held);
+    g_test_add_func("/margin/holds", test_holds_reach_near_copies_and_nothing_else);
+    g_test_add_func("/margin/calibration", test_calibration_follows_the_scores);
     g_test_add_func("/margin/new-user", test_a_user_without_reports_scores_as_the_site);
     g_test_add_func("/margin/parts", test_the_parts_add_up_at_any_size);
     g_test_add_func("/margin/overflow", test_a_full_tally_takes_no_more);

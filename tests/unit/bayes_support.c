@@ -17,7 +17,7 @@ Tokens *random_tokens(size_t size, int first, int span)
     size_t count = 0;
     for (int number = first; number < first + span && count < size; number++)
         if (random_below(span) < (int)size)
-            hashes[count++] = (uint32_t)number * TOKEN_KINDS + kinds[number % G_N_ELEMENTS(kinds)];
+            hashes[count++] = (uint32_t)number * SPACING + kinds[number % G_N_ELEMENTS(kinds)];
     Tokens *tokens = tokens_new(count);
     for (size_t i = 0; i < count; i++) {
         tokens->hashes[i] = hashes[i];
@@ -35,14 +35,20 @@ ModelCounts *counts_look_up(const Counts *counts, Method method, const Tokens *t
 {
     ModelCounts *found = model_counts_new(method, tokens);
     found->totals = counts->totals;
+    found->shift = counts->shift;
     count_table_get(counts->table, tokens, found->tallies);
+    g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
+    count_table_get(counts->table, fingerprint, found->held);
     return found;
 }
 
-void counts_add(Counts *counts, Method method, const Tokens *tokens, Label label, uint32_t weight)
+void counts_add(Counts *counts, Method method, const Tokens *tokens, const Report *report)
 {
     g_autoptr(ModelCounts) found = counts_look_up(counts, method, tokens);
-    model_counts_add(found, tokens, label, weight);
+    model_counts_add(found, tokens, report);
+    g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
+    if (report->hold > 0)
+        count_table_put(counts->table, fingerprint, found->held);
     count_table_put(counts->table, tokens, found->tallies);
     counts->totals = found->totals;
 }

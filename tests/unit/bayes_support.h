@@ -7,6 +7,9 @@
 /* From a fixed seed. */
 int random_below(int end);
 
+/* Between the hashes of two numbers, so that they spread as real ones do. */
+enum { SPACING = 1 << 17 };
+
 /* Up to `size` tokens of the main kinds, drawn from the `span` numbers that start at `first`. */
 Tokens *random_tokens(size_t size, int first, int span);
 
@@ -16,7 +19,8 @@ Tokens *random_message(Label label);
 typedef struct Counts {
     CountTable *table;
     Totals totals;
+    double shift;
 } Counts;
 
 ModelCounts *counts_look_up(const Counts *counts, Method method, const Tokens *tokens);
-void counts_add(Counts *counts, Method method, const Tokens *tokens, Label label, uint32_t weight);
+void counts_add(Counts *counts, Method method, const Tokens *tokens, const Report *report);
