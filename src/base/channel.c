@@ -14,7 +14,7 @@ enum { BUFFER_SIZE = 64 * 1024 };
 struct Channel {
     int fd;
     bool is_client;
-    bool ended;       /* the input has */
+    bool ended;       /* the peer has closed its end */
     int64_t deadline; /* monotonic microseconds, or 0 */
     GString *in;
     size_t taken; /* bytes of `in` that have been read */
@@ -74,7 +74,7 @@ static bool await(Channel *channel, short events, GError **error)
            fail(error, EX_TEMPFAIL, "timed out waiting for the other end");
 }
 
-/* Takes in what has arrived, without waiting. Returns false if that is nothing. */
+/* Buffers the input that has arrived, without waiting. Returns false if none has. */
 static bool receive(Channel *channel)
 {
     g_string_erase(channel->in, 0, (gssize)channel->taken);

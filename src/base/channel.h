@@ -21,13 +21,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
 int channel_dial(const char *path);
 int channel_dial_address(const struct sockaddr *address, socklen_t size);
 
-/* Calls that would wait for longer than this from now on fail with EX_TEMPFAIL. None at first. */
+/* Sets a deadline, `seconds` from now, after which a call that has to wait fails with EX_TEMPFAIL.
+ * A new channel has no deadline. */
 void channel_set_timeout(Channel *channel, int seconds);
 
-/* Whether input, or its end, has come or comes within `milliseconds`. */
+/* Waits up to `milliseconds` for input or for the peer to hang up. Returns whether either came. */
 bool channel_await_input(Channel *channel, int milliseconds);
 
-/* Whether a whole line has already been taken in. */
+/* Whether the input buffer holds a whole line. */
 bool channel_has_line(const Channel *channel);
 
 /* The object on the next line. Fails with EX_PROTOCOL on a line that is longer than `max` or holds
@@ -37,7 +38,7 @@ json_t *channel_read_object(Channel *channel, size_t max, GError **error);
 /* From 1 to `max` bytes, which last until the next call; or NULL. */
 const char *channel_read_bytes(Channel *channel, size_t max, size_t *size, GError **error);
 
-/* These buffer, and send only when much has gathered. */
+/* These add to the output buffer, which is sent when it is full or flushed. */
 bool channel_write_object(Channel *channel, const json_t *object, GError **error);
 bool channel_write_bytes(Channel *channel, const char *bytes, size_t size, GError **error);
 bool channel_flush(Channel *channel, GError **error);

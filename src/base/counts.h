@@ -34,8 +34,8 @@ static inline int64_t totals_reports(const Totals *totals)
     return totals->messages[LABEL_HAM] + totals->messages[LABEL_SPAM];
 }
 
-/* How much of a ledger was added or removed since its last refit. */
+/* How far a ledger has changed since its last refit. */
 typedef struct Drift {
-    int64_t reports;
-    int64_t weight; /* that spam gained, less what ham gained */
+    int64_t reports; /* added or removed */
+    int64_t weight;  /* the change in spam's total weight, minus the change in ham's */
 } Drift;

@@ -7,5 +7,5 @@ enum { HEADER_FLAG, HEADER_STATUS, HEADER_VERDICT, HEADER_COUNT };
 
 extern const char *const header_names[HEADER_COUNT];
 
-/* Which of them a field's name is, in any letter case and with blanks before its colon; or -1. */
+/* The index of the header called `name`, or -1. Letter case and trailing blanks do not matter. */
 int header_index(const char *name, size_t length);

@@ -9,7 +9,7 @@ enum {
     PROTOCOL_REPLY_MAX = 16 * 1024 * 1024,    /* bytes in a reply's line */
     PROTOCOL_MESSAGE_MAX = 256 * 1024 * 1024, /* bytes after a request's line */
     PROTOCOL_EXPORT_LINE_MAX = 512 * 1024,    /* bytes in one line of an export */
-    PROTOCOL_TIMEOUT_SECONDS = 30,            /* for a request to arrive, or a reply to be taken */
+    PROTOCOL_TIMEOUT_SECONDS = 30, /* for a client to send a request, or to read a reply */
 };
 
 /* The first line of an export is {"format": EXPORT_FORMAT, "version": EXPORT_VERSION}. */

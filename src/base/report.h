@@ -1,4 +1,4 @@
-/* One row of a model's ledger, less its tokens. */
+/* A report: one row of a model's ledger, without its tokens. */
 #pragma once
 
 #include <stdbool.h>
@@ -23,7 +23,7 @@ extern const char *const source_names[];
 
 enum { REPORTER_MAX = 32 }; /* bytes, as for a login */
 
-/* A message's identity, which survives delivery. */
+/* A hash that identifies a message. It is the same before and after delivery. */
 typedef struct Digest {
     uint8_t bytes[16];
 } Digest;
@@ -42,7 +42,7 @@ static inline bool digest_is_zero(const Digest *digest)
 Digest digest_of_text(const char *text);
 
 typedef struct Report {
-    int64_t id; /* the store's; never reused */
+    int64_t id; /* given by the store, and never reused */
     Digest digest;
     int64_t reported; /* microseconds since 1970 */
     Label label;

@@ -30,7 +30,8 @@ json_t *client_request(const Invocation *invocation, const char *command)
                      "user", invocation->user, "site", invocation->site ? json_true() : NULL);
 }
 
-/* A daemon that hangs up may have said why first, and the next read will find that. */
+/* Ignores a write error that means the daemon hung up. The daemon may have sent its reason first,
+ * and the next read will report that. */
 static bool unless_hung_up(GError *cause, GError **error)
 {
     if (!cause || cause->code == EX_UNAVAILABLE) {

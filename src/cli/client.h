@@ -17,8 +17,9 @@ bool client_send(Channel *channel, json_t *request, const char *bytes, size_t si
  * same reply goes on. A line that tells of an error becomes `error`. */
 json_t *client_receive(Channel *channel, bool *has_more, GError **error);
 
-/* Sends one request, which it takes, and returns the last line of the reply. The lines before that
- * go to `on_part`. With `seconds` above 0 it gives up after so long. */
+/* What client_call needs. That function sends and frees `request`, passes each line of the reply
+ * but the last to `on_part`, and returns the last. If `seconds` is above 0, it gives up after so
+ * long. */
 typedef struct Call {
     json_t *request;
     const char *bytes;

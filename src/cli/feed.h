@@ -9,7 +9,8 @@ typedef struct Feed Feed;
 /* Gets each line of each reply, in order, with the name of its message. */
 typedef void (*FeedReply)(void *context, const char *name, json_t *line);
 
-/* Takes `request`. It connects at the first message. From the second on, the request is "bulk". */
+/* Takes ownership of `request`. The feed connects when it gets its first message, and marks each
+ * later one as "bulk" (docs/protocol.md). */
 Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply, void *context);
 
 /* Returns false once the feed has ended. */
@@ -19,6 +20,6 @@ bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size);
  * refuses what does not look like mail, and skips mail that is marked as deleted. */
 void feed_send_paths(Feed *feed, bool for_learning);
 
-/* Waits for the replies and, with `settles`, for the refits that they made due. Frees the feed.
+/* Waits for the replies and, with `settles`, for the refits that the reports cause. Frees the feed.
  * Returns the exit code for what was skipped, or sets `error` to what ended the feed. */
 int feed_finish(Feed *feed, bool settles, GError **error);

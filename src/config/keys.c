@@ -72,7 +72,7 @@ const Key *key_find(const char *path, unsigned scope)
     return NULL;
 }
 
-/* Levenshtein's, ignoring letter case. */
+/* The Levenshtein distance, ignoring the letter case of `a`. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t width = strlen(b);

@@ -20,6 +20,7 @@ typedef enum KeyType {
 /* Where a key may stand. */
 enum { AT_TOP = 1, IN_OVERRIDE = 2 };
 
+/* The allowed shape of a text. */
 typedef struct Form {
     const char *pattern; /* a regular expression */
     const char *description;
@@ -33,7 +34,7 @@ typedef struct Key {
     int min;
     int max;
     const char *const *choices;
-    const Form *form; /* of a text, or of each in a list; NULL for any */
+    const Form *form; /* what a text, or each item of a list, must look like; or NULL */
     bool needs_restart;
 } Key;
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/socket.h>
 
-/* IPv4 is held as mapped into IPv6. */
+/* An IPv4 address is held in its IPv6 form, ::ffff:a.b.c.d. */
 typedef struct Network {
     struct in6_addr address;
     unsigned prefix;

@@ -133,7 +133,7 @@ static bool read_overrides(const config_setting_t *list, Settings *settings, GEr
     return true;
 }
 
-/* The defaults are valid, so a setting that fails here is in the file. */
+/* The default addresses are valid, so an address that fails has a line in the file to name. */
 static bool read_endpoint(const config_t *config, const char *path, SocketSettings *socket,
                           GError **error)
 {
@@ -203,7 +203,7 @@ static const char *advise(const char *cause, const char *line)
 
 static bool fail_on_syntax(const config_t *config, char **lines, GError **error)
 {
-    /* What is left open shows only after the last line. */
+    /* For an unclosed quote or bracket, libconfig names the line after the last. */
     int number = MIN(config_error_line(config), (int)g_strv_length(lines));
     const char *cause = config_error_text(config);
     return fail(error, EX_CONFIG, "%d: %s; %s", number, cause,

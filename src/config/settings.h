@@ -20,7 +20,7 @@ typedef struct Rules {
 } Rules;
 
 typedef struct Override {
-    Rules rules; /* negative where it sets nothing */
+    Rules rules; /* a value that the override does not set is negative */
     char *match;
 } Override;
 
@@ -71,8 +71,8 @@ Settings *settings_load(const char *path, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
-/* The name of a setting that differs and that only a restart can change, or NULL. */
+/* The name of a setting that differs between the two and needs a restart to change; or NULL. */
 const char *settings_restart_reason(const Settings *running, const Settings *loaded);
 
-/* Overwrites those of `rules` that an override sets. */
+/* Copies into `rules` each value that `override` sets. */
 void rules_apply(Rules *rules, const Rules *override);

@@ -117,7 +117,8 @@ static void add_targets(GPtrArray *targets, const char *written)
     }
 }
 
-/* A list that cannot be read stays as an opaque target. */
+/* Replaces each :include: target with its file's contents. One that cannot be read stays as it is.
+ */
 static void read_includes(Alias *alias, GPtrArray *warnings)
 {
     for (guint i = 0, read = 0; i < alias->targets->len && read < INCLUDES_MAX;) {
@@ -154,7 +155,7 @@ static void add_entry(AliasMap *map, const char *text, char *origin, GPtrArray *
     g_autofree char *name = address_normalise(written);
     if (text[length])
         add_targets(alias->targets, text + length + 1);
-    /* A line of the other syntax, or of a regexp table, must not pass for a name. */
+    /* Refuses "name:" in a virtual file, and the "/pattern/" of a regexp table. */
     if (!name || alias->targets->len == 0 || g_str_has_suffix(name, ":") || *name == '/') {
         g_ptr_array_add(warnings, g_strdup_printf("%s: skipped, because it is not \"%s\"", origin,
                                                   has_colon ? "name: target" : "address target"));
@@ -178,7 +179,8 @@ static bool continues(const AliasMap *map, const char *line, size_t margin)
     return indent > margin && !(map->syntax == SYNTAX_ALIASES && names);
 }
 
-/* The MTA, too, takes an indented entry for more targets, but that is rarely what was meant. */
+/* Whether an indented `line` looks like an entry of its own. The mail server adds it to the targets
+ * of `entry`, as we do, but that is rarely what was meant. */
 static bool looks_like_entry(const GString *entry, const char *line)
 {
     return entry->str[span(entry->str, BLANKS)] && !g_str_has_suffix(entry->str, ",") &&

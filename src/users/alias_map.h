@@ -1,4 +1,4 @@
-/* The entries of aliases(5) or virtual(5) text files. Any thread may read a map once it is full. */
+/* The entries of aliases(5) or virtual(5) text files. Any thread may read a loaded map. */
 #pragma once
 
 #include <glib.h>

@@ -12,15 +12,16 @@ bool doctor_socket_is_same(const Endpoint *named, const Endpoint *milter);
 /* Whether `path` is the milter's socket. */
 bool doctor_socket_is_at(const char *path, const Endpoint *milter);
 
-/* A process of a mail server. */
+/* A mail server's process that wants to use the socket. */
 typedef struct Visitor {
     const char *login;
     const char *folder; /* its working folder */
     bool is_chrooted;   /* in that folder */
 } Visitor;
 
-/* Becomes the visitor in a child process, and so needs root. Returns 0 if it may write to `path`,
- * the errno if it may not, and -1 if that cannot be found out. */
+/* Tries `path` in a child process that has the visitor's user and folder, and so needs root.
+ * Returns 0 if the visitor may write to `path`, the errno if it may not, and -1 if that cannot be
+ * found out. */
 int doctor_socket_try_as(const Visitor *visitor, const char *path);
 
 /* What would let `login` use the unix socket. Free it with g_free. */
