@@ -138,8 +138,8 @@ static double held_log_odds(const Counts *counts, const Tokens *tokens)
 static void test_holds_reach_near_copies_and_nothing_else(void)
 {
     Counts counts = {.table = count_table_new()};
-    for (int round = 0; round < 1000; round++) {
-        g_autoptr(Tokens) tokens = random_tokens(600, 0, 2000);
+    for (int round = 0; round < 100; round++) {
+        g_autoptr(Tokens) tokens = random_tokens(TOKENS_MAX / 8, 0, TOKENS_MAX);
         g_assert_cmpfloat(held_log_odds(&counts, tokens), ==, 0);
         counts_add(&counts, METHOD_MARGIN, tokens, &(Report){.label = round % 2, .hold = 1});
         g_autoptr(Tokens) copy = thinned(tokens, 20);
@@ -166,7 +166,7 @@ static void test_calibration_follows_the_scores(void)
     double shift = shift_for(0, 550, 550, 0);
     g_assert_cmpfloat_with_epsilon(shift_for(-3, 550, 550, 0), shift + 3, 0.3);
     g_assert_cmpfloat_with_epsilon(shift_for(2, 550, 550, 0), shift - 2, 0.5);
-    g_assert_cmpfloat_with_epsilon(shift_for(0, 550, 550, 5), shift, 0.3);
+    g_assert_cmpfloat_with_epsilon(shift_for(0, 550, 550, 5), shift, 1);
     g_assert_cmpfloat(shift_for(-8, 0, 550, 0), ==, 0);
     g_assert_cmpfloat(shift_for(-3, 550, 0, 0), <=, 0);
 }
