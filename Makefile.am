@@ -32,6 +32,7 @@ include src/daemon/control/control.mk
 include src/daemon/milter/milter.mk
 include src/cli/cli.mk
 include src/cli/doctor/doctor.mk
+include src/cli/dovecot/dovecot.mk
 include src/eval/eval.mk
 include conf/local.mk
 include systemd/local.mk

@@ -4,15 +4,6 @@ dist_postfix_DATA = conf/postfix/main.cf
 sendmaildir = $(pkgdatadir)/sendmail
 dist_sendmail_DATA = conf/sendmail/hamsift.m4
 
-dovecotdir = $(pkgdatadir)/dovecot
-dist_dovecot_DATA = \
-	conf/dovecot/filter.sieve \
-	conf/dovecot/hamsift.conf \
-	conf/dovecot/junk.sieve \
-	conf/dovecot/report.sieve
-dovecotscriptdir = $(dovecotdir)/bin
-dist_dovecotscript_SCRIPTS = conf/dovecot/bin/hamsift
-
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = conf/completion/hamsift
 

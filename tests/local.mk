@@ -42,7 +42,7 @@ dist-hook:
 .PHONY: fuzz tidy
 EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tests/fuzz \
 	tests/cluster-1.sql tests/format-1.sql \
-	tests/run-all tests/support
+	tests/dovecot-recipe-1 tests/run-all tests/support
 
 # The C test programs, one line for each list.
 include tests/unit/bayes.mk

@@ -48,7 +48,7 @@ MISTAKES = {
     'users = { local_domains = ["@example.org"]; };': "which is not one domain",
     'users = { train_site = ["bob@"]; };': "which is not one login, address",
     'users = { delimiter = "plus"; };': "which is not punctuation",
-    'users = { readdress = true; };': "run `hamsift setup-dovecot`",
+    'users = { readdress = true; };': "run `hamsift setup dovecot`",
     'users = { mailbox_domains = ["example.org"]; };': "users.mailbox_domains is gone",
     'control = { trusted_users = "vmail dovecot"; };': "which is not one login",
     'overrides = ({ match = "*@example.org"; });': 'not one login, address or "@domain"',

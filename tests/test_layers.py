@@ -25,9 +25,8 @@ def includes(opening):
 
 
 def may_include(folder, other):
-    if folder.parts[0] == other.parts[0]:
-        return folder.is_relative_to(other) or other.is_relative_to(folder)
-    return FOLDERS.index(str(other)) > FOLDERS.index(str(folder))
+    return (folder.is_relative_to(other) or other.is_relative_to(folder)
+            or FOLDERS.index(str(other)) > FOLDERS.index(str(folder)))
 
 
 def test_the_table_has_every_folder():

@@ -73,10 +73,6 @@ def test_a_login_trains_the_model_that_scans_its_mail(site):
 def test_leaves_authenticated_submissions_untagged(site):
     postfix = site.start_postfix(smtpd_authorized_xclient_hosts="127.0.0.1")
     site.start_hamsift().train("--site")
-    with postfix.smtp() as client:
-        client.ehlo()
-        assert client.docmd("XCLIENT LOGIN=alice")[0] == 220
-        client.ehlo()
-        client.sendmail("alice@example.org", [BOB], mail.spam(1000).decode())
+    postfix.send(mail.spam(1000), [BOB], login="alice")
     [copy] = postfix.delivered("bob")
     assert not copy.headers("X-Hamsift")

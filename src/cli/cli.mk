@@ -3,6 +3,7 @@ hamsift_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkg
 hamsift_SOURCES = \
 	src/cli/admin.c \
 	src/cli/backup.c \
+	src/cli/child.c src/cli/child.h \
 	src/cli/client.c src/cli/client.h \
 	src/cli/commands.h \
 	src/cli/eval.c \

@@ -30,6 +30,8 @@ Run run_reload, run_refit, run_verify, run_reset; /* admin.c */
 Run run_backup;                                   /* backup.c */
 Run run_export, run_import;                       /* export_import.c */
 Run run_doctor;                                   /* doctor/doctor.c */
+Run run_setup;                                    /* dovecot/setup.c */
+Run run_moved;                                    /* dovecot/moved.c */
 Run run_eval;                                     /* eval.c */
 
 /* A slip in a delivery recipe must not cost mail. Unless someone is typing at a terminal, this

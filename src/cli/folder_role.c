@@ -130,11 +130,16 @@ void folder_roles_declare(FolderRoles *roles, const char *name, const char *spec
     }
 }
 
+char **folder_role_usual_names(FolderRole role)
+{
+    return g_strsplit(usual_names[role], "|", -1);
+}
+
 static GHashTable *index_usual_names(void)
 {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int role = FOLDER_JUNK; role < FOLDER_ROLE_COUNT; role++) {
-        g_auto(GStrv) names = g_strsplit(usual_names[role], "|", -1);
+        g_auto(GStrv) names = folder_role_usual_names(role);
         for (char **name = names; *name; name++)
             g_hash_table_insert(index, simplify(*name), GINT_TO_POINTER(role));
     }

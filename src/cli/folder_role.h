@@ -35,5 +35,8 @@ void folder_roles_declare(FolderRoles *roles, const char *name, const char *spec
  * shares their role. What lies below Junk is unclear. */
 FolderRole folder_role(const FolderRoles *roles, const char *name);
 
+/* The names by which a role after FOLDER_FILED is known. Free them with g_strfreev. */
+char **folder_role_usual_names(FolderRole role);
+
 /* `name` in UTF-8. Free it with g_free. */
 char *folder_name_decode(const char *name);

@@ -71,7 +71,7 @@ static bool read_group(const config_setting_t *group, const char *prefix, unsign
             return FAIL_AT(setting, error,
                            "%s is gone, because readdressing could lose mail. Delete "
                            "users.readdress and users.mailbox_domains, start hamsiftd, and run "
-                           "`hamsift setup-dovecot` to give each recipient their own verdict",
+                           "`hamsift setup dovecot` to give each recipient their own verdict",
                            path);
         if (!key)
             return FAIL_AT(setting, error, "unknown setting \"%s\"; did you mean \"%s\"?", path,

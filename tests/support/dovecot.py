@@ -98,6 +98,10 @@ class Dovecot(Server):
             for name in mailboxes))
         return self.launch()
 
+    def set_up(self, **options):
+        """Runs the command that adds hamsift's recipe, and returns its result."""
+        return run("hamsift", "setup", "dovecot", **options)
+
     def launch(self):
         starts = self.log.count("starting up")
         self.spawn(["dovecot", "-F"], lambda: self.log.count("starting up") > starts)
@@ -118,14 +122,14 @@ class Dovecot(Server):
 
 class MailClient(imaplib.IMAP4):
     def read_folder(self, folder):
-        count = int(succeeded(self.select(folder))[0])
+        count = int(succeeded(self.select(f'"{folder}"'))[0])
         return [Copy(succeeded(self.fetch(str(number), "(BODY.PEEK[])"))[0][1])
                 for number in range(1, count + 1)]
 
     def transfer(self, command, source, target):
         """MOVEs or COPYs the newest message of a folder, making the target if need be."""
         self.create(f'"{target}"')
-        succeeded(self.select(source))
+        succeeded(self.select(f'"{source}"'))
         succeeded(self.uid(command, "*", f'"{target}"'))
 
 

@@ -81,9 +81,13 @@ class MailServer(Server):
         """A connection, for use in a `with` statement."""
         return smtplib.SMTP("127.0.0.1", 25, "client.example.net", TIMEOUT)
 
-    def send(self, message, recipients):
-        """Raises smtplib.SMTPDataError if the message is refused."""
+    def send(self, message, recipients, login=None):
+        """Raises smtplib.SMTPDataError if the message is refused. `login` needs XCLIENT."""
         with self.smtp() as client:
+            if login:
+                client.ehlo()
+                assert client.docmd(f"XCLIENT LOGIN={login}")[0] == 220
+                client.ehlo()
             assert client.sendmail(SENDER, recipients, crlf(message)) == {}
 
 

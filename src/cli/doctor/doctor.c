@@ -118,11 +118,14 @@ static bool local_delivery_scores(void)
     return false;
 }
 
-static void check_mail_path(Findings *findings, const json_t *health, const Endpoint *milter)
+static void check_mail_path(Findings *findings, const json_t *health, const Endpoint *milter,
+                            const char *socket)
 {
     Setup setup = {health, milter, local_delivery_scores()};
     findings->check = "milter";
     doctor_check_milter(findings, milter);
+    findings->check = "dovecot";
+    setup.scores_at_delivery |= doctor_check_dovecot(findings, socket);
     findings->check = "postfix";
     if (doctor_check_postfix(findings, &setup))
         return;
@@ -172,7 +175,7 @@ int run_doctor(const Invocation *invocation, GError **error)
     Endpoint milter;
     if (!endpoint_parse(text_of(health, "milter"), &milter, error))
         return EX_CONFIG;
-    check_mail_path(&findings, health, &milter);
+    check_mail_path(&findings, health, &milter, invocation->socket);
     g_free(milter.name);
     return conclude(&findings);
 }

@@ -15,6 +15,10 @@ typedef struct Setup {
 /* Passes a test message through the socket. */
 void doctor_check_milter(Findings *findings, const Endpoint *milter);
 
+/* Returns whether Dovecot scores mail at delivery. It finds nothing if this host has no Dovecot.
+ * `socket` is the daemon's control socket. */
+bool doctor_check_dovecot(Findings *findings, const char *socket);
+
 /* These return false, and find nothing, if that mail server is not set up on this host. */
 bool doctor_check_postfix(Findings *findings, const Setup *setup);
 bool doctor_check_sendmail(Findings *findings, const Setup *setup);

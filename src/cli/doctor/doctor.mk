@@ -1,5 +1,6 @@
 hamsift_SOURCES += \
 	src/cli/doctor/check_addresses.c src/cli/doctor/check_addresses.h \
+	src/cli/doctor/check_dovecot.c \
 	src/cli/doctor/check_milter.c \
 	src/cli/doctor/check_postfix.c \
 	src/cli/doctor/check_sendmail.c \
