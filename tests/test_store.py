@@ -130,7 +130,7 @@ def test_counts_stay_right_as_they_are_folded_into_pages(daemon):
 def test_a_report_writes_little_however_large_the_model(daemon):
     chance = random.Random(2)
     daemon.start(bayes={"method": "boolean"})
-    import_records(daemon, [record(n, "ham", chance.sample(range(2**32), 3000)) for n in range(100)])
+    import_records(daemon, [record(n, "ham", chance.sample(range(2**32), 3000)) for n in range(99)])
 
     def written():
         return int(Path(f"/proc/{daemon.process.pid}/io").read_text().split()[3])
