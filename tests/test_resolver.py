@@ -157,6 +157,14 @@ def test_a_bare_target_is_completed_with_myorigin(site, myorigin, more_virtual, 
     assert [models(hamsift, address) for address in addresses] == [expected] * 2
 
 
+def test_asking_postfix_needs_no_kind_of_socket_that_the_unit_forbids(site):
+    start_postfix_with(site, "", "")
+    hamsift = site.start_hamsift(users=SYSTEM_MAPS)
+    trace = run("strace", "-f", "-e", "trace=execve,socket", hamsift.hamsiftd, "-n", "-c",
+                hamsift.config, env={"ASAN_OPTIONS": "detect_leaks=0"}).stderr
+    assert '"myorigin"' in trace and "AF_NETLINK" not in trace
+
+
 def test_a_local_catch_all_takes_bare_targets_too(site):
     postfix = start_postfix_with(site, "", f"sales@example.org bob\n@{HOSTNAME} carol@localhost\n")
     assert real_routes(postfix, ["sales@example.org"]) == {"sales@example.org": "carol"}
