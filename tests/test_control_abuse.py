@@ -122,6 +122,7 @@ def test_a_login_cannot_fill_the_log(trained):
 
 @pytest.mark.root
 @pytest.mark.concurrent
+@pytest.mark.memory
 def test_a_flood_of_reports_is_bounded_and_others_get_their_turn(daemon):
     daemon.start(bayes={"max_user_reports": 100}).train("--site")
     numbers = itertools.count()
@@ -171,5 +172,7 @@ def test_mail_and_file_names_stay_text(trained, scratch):
     for options in ([], ["--json"]):
         explained = trained.cli("explain", "--site", "--all", *options, path).text
         assert explained.replace("\n", "").isprintable()
-    for header in trained.scan(path.read_bytes(), [EVIL]).added:
+    added = trained.scan(path.read_bytes(), [EVIL]).added
+    assert added
+    for header in added:
         assert header.isascii() and header.isprintable() and "forged" not in header

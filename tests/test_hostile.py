@@ -73,6 +73,7 @@ def assert_peak_below(daemon, limit):
 
 
 @pytest.mark.parametrize("row", ROWS)
+@pytest.mark.memory
 def test_gets_a_verdict_in_little_memory(trained, row):
     message = ROWS[row]()
     with trained.milter() as milter:
@@ -85,6 +86,7 @@ def test_gets_a_verdict_in_little_memory(trained, row):
     assert_peak_below(trained, 100)
 
 
+@pytest.mark.memory
 def test_one_field_of_10_mb_on_the_control_socket(trained):
     [reply] = trained.json("check", "--site", stdin=b"To: " + flood(b"a:") + b"\n\nbody")
     assert reply["verdict"] in VERDICTS
@@ -112,6 +114,7 @@ def many_descriptors():
 
 
 @pytest.mark.parametrize("socket", ["milter", "control"])
+@pytest.mark.memory
 def test_500_at_once(trained, many_descriptors, socket):
     """Each is large enough to fill all that a message may hold, and all end together."""
     size = 20_000 if is_sanitized() else 600_000

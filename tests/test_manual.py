@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.daemon import DAEMON_USER
-from support.programs import BUILD, SOURCE, run
+from support.programs import BUILD, SOURCE, completions, run
 
 DOCUMENTS = [SOURCE / "README", SOURCE / "NEWS", *sorted((SOURCE / "docs").glob("*.md"))]
 
@@ -38,13 +38,6 @@ def options(program, *command):
 
 def documented_options(name):
     return {"-" + flag for entry in entries(name) for flag in re.findall(r"\bFl (\S+)", entry)}
-
-
-def completions(*words):
-    script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
-                _hamsift "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
-    completion = SOURCE / "conf/completion/hamsift"
-    return set(run("bash", "-c", script, completion, BUILD / "hamsift", *words).text.split())
 
 
 def test_the_settings_are_those_of_the_daemon():

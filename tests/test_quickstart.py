@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support import mail
-from support.programs import BUILD, SOURCE, run
+from support.programs import BUILD, SOURCE, completions, run
 
 
 def test_the_demonstration_shows_a_verdict_change_and_cleans_up(scratch):
@@ -30,8 +30,4 @@ def test_the_demonstration_shows_a_verdict_change_and_cleans_up(scratch):
     ("check re", set()),
 ])
 def test_completion(line, offers):
-    script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
-                _hamsift "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
-    result = run("bash", "-c", script, SOURCE / "conf/completion/hamsift", BUILD / "hamsift",
-                 *line.split())
-    assert set(result.text.split()) == offers
+    assert completions(*line.split()) == offers

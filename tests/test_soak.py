@@ -14,10 +14,10 @@ from support.milter import Outcome
 from support.packets import as_packets, packet
 from support.watch import descriptors, is_sanitized, megabytes, metrics
 
-MESSAGES = int(os.environ.get("HAMSIFT_SOAK_MESSAGES", 1000))
+MESSAGES = int(os.environ.get("HAMSIFT_SOAK_MESSAGES", 1000 if is_sanitized() else 20_000))
 PER_CONNECTION, PER_REPORT, PER_RELOAD = 20, 100, 500
 SAMPLES = 10
-WARM_UP = 300_000  # messages, until the ledgers and the cache are full
+GROWTH_MAX = 4  # MB, over the second half of the run
 
 
 def html(seed):
@@ -35,6 +35,7 @@ def read_verdict(milter):
 
 
 @pytest.mark.concurrent
+@pytest.mark.memory
 def test_soak(daemon):
     chance = random.Random(1)
     daemon.start(bayes={"max_site_reports": 1000, "max_user_reports": 100, "cache_mb": 2},
@@ -69,11 +70,11 @@ def test_soak(daemon):
 
     found = metrics(daemon)
     assert found["scan_seconds_count"] == MESSAGES
-    assert not any(value for name, value in found.items() if name.startswith("errors"))
+    assert {value for name, value in found.items() if name.startswith("errors")} == {0}
     assert "warning" not in daemon.log
     daemon.cli("verify")
     daemon.stop()
     daemon.log_path.unlink()
     print("resident MB after each tenth:", sizes)
-    warm = sizes[WARM_UP * SAMPLES // MESSAGES:]
-    assert is_sanitized() or not warm or max(warm) < warm[0] + 4
+    assert len(sizes) == SAMPLES
+    assert is_sanitized() or max(sizes[SAMPLES // 2:]) < sizes[SAMPLES // 2 - 1] + GROWTH_MAX

@@ -47,6 +47,14 @@ def run(*command, stdin=b"", status=0, login=None, env=None, timeout=TIMEOUT, **
     return result
 
 
+def completions(*words):
+    """What bash offers for the last of the words that follow `hamsift`."""
+    script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                _hamsift "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+    completion = SOURCE / "conf/completion/hamsift"
+    return set(run("bash", "-c", script, completion, BUILD / "hamsift", *words).text.split())
+
+
 def wait_for(condition, what, timeout=TIMEOUT):
     """Polls until `condition()` gives something true, and returns that."""
     deadline = time.monotonic() + timeout
