@@ -56,10 +56,10 @@ bool delivery_is_exempt(Filter *filter, const Envelope *envelope)
     return envelope->recipients->len > 0 && !envelope->has_more_recipients;
 }
 
-void delivery_pass(Filter *filter, Fingerprint *fingerprint)
+void delivery_pass(Filter *filter, ExemptKey *key)
 {
     g_autoptr(Policy) policy = filter_policy(filter);
-    exempt_mail_add(policy_settings(policy)->database, fingerprint_finish(fingerprint));
+    exempt_mail_add(policy_settings(policy)->database, exempt_key_finish(key));
 }
 
 void delivery_learn_correspondents(Filter *filter, const Envelope *envelope, Mail *mail)

@@ -1,8 +1,8 @@
 /* Decides what becomes of one message for all its recipients, from one tokenization. */
 #pragma once
 
+#include "filter/exempt_key.h"
 #include "filter/filter.h"
-#include "filter/fingerprint.h"
 #include "filter/ruling.h"
 #include "mime/mail.h"
 
@@ -22,7 +22,7 @@ typedef struct Envelope {
 bool delivery_is_exempt(Filter *filter, const Envelope *envelope);
 
 /* For a message that is exempt: has scoring at delivery let it pass too. */
-void delivery_pass(Filter *filter, Fingerprint *fingerprint);
+void delivery_pass(Filter *filter, ExemptKey *key);
 
 /* For any other: the ruling that all its recipients share. There always is one. If a model could
  * not be read, `error` is set as well. */

@@ -1,4 +1,4 @@
-/* The fingerprints of the messages that the milter lately let pass as exempt, so that scoring at
+/* The keys of the messages that the milter lately let pass as exempt, so that scoring at
  * delivery lets them pass too. Nothing is added to a message, so there is nothing for a sender to
  * copy. They are kept in a file beside the database, because mail can wait in the queue through a
  * restart. Any thread; it never waits for the disk to sync. */
@@ -9,6 +9,6 @@
 #include <stdbool.h>
 
 /* A failure is logged. The message will then be scored at delivery. */
-void exempt_mail_add(const char *database, Digest fingerprint);
+void exempt_mail_add(const char *database, Digest key);
 
-bool exempt_mail_has(const char *database, Digest fingerprint);
+bool exempt_mail_has(const char *database, Digest key);

@@ -1,9 +1,9 @@
 noinst_LIBRARIES += libfilter.a
 libfilter_a_SOURCES = \
 	src/filter/delivery.c src/filter/delivery.h \
+	src/filter/exempt_key.c src/filter/exempt_key.h \
 	src/filter/exempt_mail.c src/filter/exempt_mail.h \
 	src/filter/filter.c src/filter/filter.h \
-	src/filter/fingerprint.c src/filter/fingerprint.h \
 	src/filter/intake.c src/filter/intake.h \
 	src/filter/metrics.c src/filter/metrics.h \
 	src/filter/report_reader.c src/filter/report_reader.h \

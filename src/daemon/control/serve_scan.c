@@ -1,43 +1,42 @@
 #include "bayes/score.h"
 #include "daemon/control/handlers.h"
+#include "filter/exempt_key.h"
 #include "filter/exempt_mail.h"
-#include "filter/fingerprint.h"
 #include "filter/scan.h"
 
 enum { WORDS_PER_SIDE = 8, OTHERS_PER_SIDE = 5 };
 
 typedef struct Reading {
     Mail *mail;
-    Fingerprint *fingerprint; /* may be NULL */
+    ExemptKey *key; /* may be NULL */
 } Reading;
 
 static void feed(void *context, const char *bytes, size_t size)
 {
     Reading *reading = context;
     mail_feed(reading->mail, bytes, size);
-    if (reading->fingerprint && !fingerprint_saw_verdict(reading->fingerprint))
-        fingerprint_feed(reading->fingerprint, bytes, size);
+    if (reading->key && !exempt_key_saw_verdict(reading->key))
+        exempt_key_feed(reading->key, bytes, size);
 }
 
 /* Reads the request's message, and judges it with the request's model. */
-static bool scan_message(Request *request, GHashTable *spellings, Fingerprint *fingerprint,
-                         Scan *scan, Ruling *ruling, GError **error)
+static bool scan_message(Request *request, GHashTable *spellings, ExemptKey *key, Scan *scan,
+                         Ruling *ruling, GError **error)
 {
     g_autoptr(Mail) mail = mail_new();
-    if (!request_read(request, feed, &(Reading){mail, fingerprint}, error))
+    if (!request_read(request, feed, &(Reading){mail, key}, error))
         return false;
     *scan = scan_begin(filter_models(request->filter), request->policy, mail, spellings);
     return scan_rule(scan, request->model, ruling, error);
 }
 
 /* The milter leaves no verdict on exempt mail, so a copy that has one came some other way. */
-static bool is_exempt(const Request *request, Fingerprint *fingerprint)
+static bool is_exempt(const Request *request, ExemptKey *key)
 {
     const char *user = request_text(request, "user");
     return policy_exempts_recipient(request->policy, user ? user : request->model) ||
-           (!fingerprint_saw_verdict(fingerprint) &&
-            exempt_mail_has(policy_settings(request->policy)->database,
-                            fingerprint_finish(fingerprint)));
+           (!exempt_key_saw_verdict(key) &&
+            exempt_mail_has(policy_settings(request->policy)->database, exempt_key_finish(key)));
 }
 
 static json_t *header_lines(const Ruling *ruling)
@@ -52,16 +51,15 @@ static json_t *header_lines(const Ruling *ruling)
 
 json_t *serve_check(Request *request, GError **error)
 {
-    g_autoptr(Fingerprint) fingerprint =
-        request_flag(request, "headers") ? fingerprint_new() : NULL;
+    g_autoptr(ExemptKey) key = request_flag(request, "headers") ? exempt_key_new() : NULL;
     g_auto(Scan) scan = {0};
     Ruling ruling;
-    if (!scan_message(request, NULL, fingerprint, &scan, &ruling, error))
+    if (!scan_message(request, NULL, key, &scan, &ruling, error))
         return NULL;
     json_t *reply = reply_ruling(&ruling);
-    if (fingerprint)
+    if (key)
         json_object_set_new(reply, "headers",
-                            is_exempt(request, fingerprint) ? json_array() : header_lines(&ruling));
+                            is_exempt(request, key) ? json_array() : header_lines(&ruling));
     return reply;
 }
 

@@ -29,7 +29,7 @@ typedef struct Message {
     Envelope envelope;
     Mail *mail;
     bool has_content;         /* the envelope is complete */
-    Fingerprint *fingerprint; /* of an exempt message; otherwise NULL */
+    ExemptKey *key;           /* of an exempt message; otherwise NULL */
     int forged[HEADER_COUNT]; /* how many of each of our headers it came with */
     bool is_in_body;
     bool is_awaited; /* by milter_stop */
@@ -72,7 +72,7 @@ static void end_message(Connection *connection)
     g_ptr_array_unref(message->envelope.recipients);
     g_free(message->envelope.login);
     mail_free(message->mail);
-    fingerprint_free(message->fingerprint);
+    exempt_key_free(message->key);
     server.messages -= message->is_awaited;
     g_free(message);
 }
@@ -198,14 +198,14 @@ static sfsistat on_recipient(SMFICTX *context, char **arguments)
     return proceed(context, SMFIP_NR_RCPT);
 }
 
-/* Decides, once, whether the message is exempt. Only then is its fingerprint needed. */
+/* Decides, once, whether the message is exempt. Only then is its key needed. */
 static void begin_content(Message *message)
 {
     if (message->has_content || !g_rw_lock_reader_trylock(&server.filter_in_use))
         return;
     message->has_content = true;
     if (delivery_is_exempt(server.filter, &message->envelope))
-        message->fingerprint = fingerprint_new();
+        message->key = exempt_key_new();
     g_rw_lock_reader_unlock(&server.filter_in_use);
 }
 
@@ -213,8 +213,8 @@ static void feed(Message *message, const char *bytes, size_t size)
 {
     begin_content(message);
     mail_feed(message->mail, bytes, size);
-    if (message->fingerprint)
-        fingerprint_feed(message->fingerprint, bytes, size);
+    if (message->key)
+        exempt_key_feed(message->key, bytes, size);
 }
 
 static void feed_text(Message *message, const char *text)
@@ -305,8 +305,8 @@ static sfsistat on_end(SMFICTX *context)
     if (message->envelope.login)
         delivery_learn_correspondents(server.filter, &message->envelope, message->mail);
     sfsistat status = SMFIS_CONTINUE;
-    if (message->fingerprint) {
-        delivery_pass(server.filter, message->fingerprint);
+    if (message->key) {
+        delivery_pass(server.filter, message->key);
         g_rw_lock_reader_unlock(&server.filter_in_use);
         g_message("%.64s: exempt", queue_id);
         remove_forged_headers(context, message);
