@@ -47,7 +47,7 @@ typedef struct Report {
     int64_t reported; /* microseconds since 1970 */
     Label label;
     uint32_t weight; /* what its tokens were counted with; often 0 */
-    uint32_t hold;   /* what its fingerprint was counted with; see bayes/hold.h */
+    uint32_t hold;   /* what its sketch was counted with; see bayes/report_hold.h */
     int tokenizer;   /* the version that made its tokens */
     Source source;
     char reporter[REPORTER_MAX + 1]; /* the login that sent it; empty if that is not known */

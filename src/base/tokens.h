@@ -20,8 +20,8 @@ typedef enum TokenKind {
     TOKEN_LENGTH,
     TOKEN_STEM,
     TOKEN_SHAPE,
-    TOKEN_FINGERPRINT = 15, /* never among a message's tokens; see bayes/fingerprint.h */
-    TOKEN_KINDS = 16,       /* that there is room for */
+    TOKEN_SKETCH = 15, /* never among a message's tokens; see bayes/sketch.h */
+    TOKEN_KINDS = 16,  /* that there is room for */
 } TokenKind;
 
 static inline TokenKind token_kind(uint32_t hash)

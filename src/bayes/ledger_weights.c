@@ -1,7 +1,7 @@
 #include "bayes/ledger_weights.h"
 
 #include "bayes/calibration.h"
-#include "bayes/hold.h"
+#include "bayes/report_hold.h"
 #include "bayes/report_weight.h"
 
 #include <math.h>
@@ -71,13 +71,13 @@ static void set_weight(Fit *fit, Report *report, uint32_t weight)
 static void set_hold(Fit *fit, Report *report)
 {
     ModelCounts *own = fit->evidence.own;
-    g_autoptr(Tokens) fingerprint = fingerprint_of(fit->evidence.tokens);
-    count_table_get(fit->counts, fingerprint, own->held);
-    report->hold = hold_find(&fit->evidence, report, 0);
+    g_autoptr(Tokens) sketch = sketch_of(fit->evidence.tokens);
+    count_table_get(fit->counts, sketch, own->held);
+    report->hold = report_hold_find(&fit->evidence, report, 0);
     if (report->hold == 0)
         return;
     model_counts_rehold(own, report->label, report->hold);
-    count_table_put(fit->counts, fingerprint, own->held);
+    count_table_put(fit->counts, sketch, own->held);
     fit->totals = own->totals;
 }
 

@@ -41,7 +41,7 @@ void model_counts_reweigh(ModelCounts *counts, const Tokens *tokens, Label label
 void model_counts_rehold(ModelCounts *counts, Label label, int64_t change)
 {
     counts->totals.holds += change;
-    for (size_t i = 0; change != 0 && i < FINGERPRINT_SIZE; i++)
+    for (size_t i = 0; change != 0 && i < SKETCH_SIZE; i++)
         counts->totals.vocabulary += add_to(&counts->held[i], label, change);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/counts.h"
-#include "bayes/fingerprint.h"
+#include "bayes/sketch.h"
 
 /* The database keeps these numbers. */
 typedef enum Method { METHOD_MARGIN, METHOD_MULTINOMIAL, METHOD_BOOLEAN } Method;
@@ -14,9 +14,9 @@ typedef struct ModelCounts {
     Method method;  /* that the model was counted with */
     bool has_facts; /* see base/fact.h; if not, a scan need not look for any */
     Totals totals;
-    double shift;                 /* see calibration.h; a user's comes on top of the site's */
-    Tally held[FINGERPRINT_SIZE]; /* for the message's fingerprint; see hold.h */
-    Tally tallies[];              /* one for each of the message's tokens */
+    double shift;            /* see calibration.h; a user's comes on top of the site's */
+    Tally held[SKETCH_SIZE]; /* for the message's sketch; see report_hold.h */
+    Tally tallies[];         /* one for each of the message's tokens */
 } ModelCounts;
 
 /* The counts of a model without reports. Free them with g_free. */

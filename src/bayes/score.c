@@ -1,7 +1,7 @@
 #include "bayes/score.h"
 
-#include "bayes/hold.h"
 #include "bayes/margin.h"
+#include "bayes/report_hold.h"
 #include "bayes/report_weight.h"
 #include "bayes/textbook.h"
 
@@ -47,7 +47,7 @@ Score score_of(const Evidence *evidence)
 {
     Evidence chosen = choose_counts(evidence);
     double log_odds = log_odds_of(&chosen) - relief[evidence->acquaintance];
-    return (Score){hold_apply(evidence->own, hold_apply(evidence->site, log_odds)),
+    return (Score){report_hold_apply(evidence->own, report_hold_apply(evidence->site, log_odds)),
                    is_trained(&chosen),
                    is_personal(evidence, &chosen) || evidence->acquaintance != ACQUAINTANCE_NONE};
 }
@@ -104,5 +104,5 @@ void score_weigh(const Evidence *evidence, Report *report)
         return;
     Evidence usable = evidence_that_adds_up(evidence);
     report->weight = report_weight_find(&usable, report).weight;
-    report->hold = hold_find(evidence, report, report->weight);
+    report->hold = report_hold_find(evidence, report, report->weight);
 }

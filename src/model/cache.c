@@ -188,8 +188,8 @@ ModelCounts *cache_look_up(Cache *cache, const char *model, const Tokens *tokens
 {
     g_autoptr(ModelCounts) counts = look_up(cache, model, tokens, error);
     if (counts && counts->totals.holds > 0) {
-        g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
-        g_autoptr(ModelCounts) held = look_up(cache, model, fingerprint, error);
+        g_autoptr(Tokens) sketch = sketch_of(tokens);
+        g_autoptr(ModelCounts) held = look_up(cache, model, sketch, error);
         if (!held)
             return NULL;
         memcpy(counts->held, held->tallies, sizeof counts->held);

@@ -57,8 +57,8 @@ ModelCounts *model_edit_look_up(ModelEdit *edit, const Tokens *tokens)
     if (counts->totals.holds == 0) {
         memset(counts->held, 0, sizeof counts->held);
     } else if (edit->has_new_counts) {
-        g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
-        count_table_get(edit->changed, fingerprint, counts->held);
+        g_autoptr(Tokens) sketch = sketch_of(tokens);
+        count_table_get(edit->changed, sketch, counts->held);
     }
     return counts;
 }
@@ -71,8 +71,8 @@ static void keep_counts(ModelEdit *edit, const Report *report, const Tokens *tok
         edit->has_new_counts = true;
     }
     if (report->hold > 0) {
-        g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
-        count_table_put(edit->changed, fingerprint, counts->held);
+        g_autoptr(Tokens) sketch = sketch_of(tokens);
+        count_table_put(edit->changed, sketch, counts->held);
         edit->has_new_counts = true;
     }
     edit->row.totals = counts->totals;

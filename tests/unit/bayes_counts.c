@@ -46,12 +46,12 @@ static void assert_totals_match_tallies(Counts counts)
     for (size_t i = 0; i < count; i++) {
         counts.totals.vocabulary -= all[i].tally.of[LABEL_HAM] || all[i].tally.of[LABEL_SPAM];
         for (Label label = 0; label < LABEL_COUNT; label++)
-            if (token_kind(all[i].hash) == TOKEN_FINGERPRINT)
+            if (token_kind(all[i].hash) == TOKEN_SKETCH)
                 held += all[i].tally.of[label];
             else
                 counts.totals.mass[label] -= all[i].tally.of[label];
     }
-    g_assert_cmpint(held, ==, counts.totals.holds * FINGERPRINT_SIZE);
+    g_assert_cmpint(held, ==, counts.totals.holds * SKETCH_SIZE);
     g_assert_cmpint(counts.totals.vocabulary, ==, 0);
     g_assert_cmpint(counts.totals.mass[LABEL_HAM], ==, 0);
     g_assert_cmpint(counts.totals.mass[LABEL_SPAM], ==, 0);

@@ -1,8 +1,8 @@
 /* Properties of the margin method's scores, weights and refits. */
 #include "bayes/calibration.h"
-#include "bayes/hold.h"
 #include "bayes/ledger_weights.h"
 #include "bayes/margin.h"
+#include "bayes/report_hold.h"
 #include "bayes/score.h"
 #include "bayes/verdict.h"
 #include "bayes_support.h"
@@ -132,7 +132,7 @@ static Tokens *thinned(const Tokens *tokens, int period)
 static double held_log_odds(const Counts *counts, const Tokens *tokens)
 {
     g_autoptr(ModelCounts) own = counts_look_up(counts, METHOD_MARGIN, tokens);
-    return hold_apply(own, 0);
+    return report_hold_apply(own, 0);
 }
 
 static void test_holds_reach_near_copies_and_nothing_else(void)

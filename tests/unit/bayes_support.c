@@ -37,8 +37,8 @@ ModelCounts *counts_look_up(const Counts *counts, Method method, const Tokens *t
     found->totals = counts->totals;
     found->shift = counts->shift;
     count_table_get(counts->table, tokens, found->tallies);
-    g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
-    count_table_get(counts->table, fingerprint, found->held);
+    g_autoptr(Tokens) sketch = sketch_of(tokens);
+    count_table_get(counts->table, sketch, found->held);
     return found;
 }
 
@@ -46,9 +46,9 @@ void counts_add(Counts *counts, Method method, const Tokens *tokens, const Repor
 {
     g_autoptr(ModelCounts) found = counts_look_up(counts, method, tokens);
     model_counts_add(found, tokens, report);
-    g_autoptr(Tokens) fingerprint = fingerprint_of(tokens);
+    g_autoptr(Tokens) sketch = sketch_of(tokens);
     if (report->hold > 0)
-        count_table_put(counts->table, fingerprint, found->held);
+        count_table_put(counts->table, sketch, found->held);
     count_table_put(counts->table, tokens, found->tallies);
     counts->totals = found->totals;
 }

@@ -1,4 +1,4 @@
-#include "bayes/hold.h"
+#include "bayes/report_hold.h"
 
 #include "bayes/margin.h"
 
@@ -26,15 +26,15 @@ static int count_votes(const Tally *held)
 {
     int votes = 0;
     bool are_all_known = true;
-    for (size_t i = 0; i < FINGERPRINT_BANDS; i++) {
+    for (size_t i = 0; i < SKETCH_BANDS; i++) {
         votes += vote_of(held[i]);
         are_all_known &= !tally_is_zero(held[i]);
     }
-    int whole = are_all_known ? vote_of(held[FINGERPRINT_WHOLE]) : 0;
-    return whole ? whole * FINGERPRINT_BANDS : votes;
+    int whole = are_all_known ? vote_of(held[SKETCH_WHOLE]) : 0;
+    return whole ? whole * SKETCH_BANDS : votes;
 }
 
-double hold_apply(const ModelCounts *counts, double log_odds)
+double report_hold_apply(const ModelCounts *counts, double log_odds)
 {
     if (!counts || counts->totals.holds == 0)
         return log_odds;
@@ -46,18 +46,18 @@ double hold_apply(const ModelCounts *counts, double log_odds)
 
 static bool is_clear(const Evidence *evidence, Label label, int64_t extra)
 {
-    double log_odds = hold_apply(evidence->own, margin_log_odds(evidence, label, extra));
+    double log_odds = report_hold_apply(evidence->own, margin_log_odds(evidence, label, extra));
     return (label == LABEL_SPAM ? log_odds : -log_odds) >= CLEAR;
 }
 
-uint32_t hold_find(const Evidence *evidence, const Report *report, int64_t extra)
+uint32_t report_hold_find(const Evidence *evidence, const Report *report, int64_t extra)
 {
     Label label = report->label;
     if (report->source == SOURCE_INFERRED || (!evidence->site && is_clear(evidence, label, extra)))
         return 0;
     const ModelCounts *own = evidence->own;
     int64_t deficit = 0;
-    for (size_t i = 0; i < FINGERPRINT_SIZE; i++)
+    for (size_t i = 0; i < SKETCH_SIZE; i++)
         deficit = MAX(deficit, (int64_t)own->held[i].of[!label] - own->held[i].of[label]);
     return (uint32_t)CLAMP((int64_t)UINT32_MAX - own->totals.holds, 0, deficit + 1);
 }

@@ -1,4 +1,4 @@
-#include "bayes/fingerprint.h"
+#include "bayes/sketch.h"
 
 #include <stdbool.h>
 
@@ -6,7 +6,7 @@ enum {
     BAND_TOKENS = 4,
     PLACE_SHIFT = 27, /* the bits above hold a hash's place, which keeps the hashes ascending */
 };
-G_STATIC_ASSERT(FINGERPRINT_SIZE == 1 << (32 - PLACE_SHIFT));
+G_STATIC_ASSERT(SKETCH_SIZE == 1 << (32 - PLACE_SHIFT));
 
 static uint64_t mix(uint64_t sum, uint32_t hash)
 {
@@ -16,7 +16,7 @@ static uint64_t mix(uint64_t sum, uint32_t hash)
 static uint32_t hash_at(uint32_t place, uint64_t sum)
 {
     uint32_t bits = (uint32_t)(sum >> (64 - PLACE_SHIFT));
-    return place << PLACE_SHIFT | (bits - bits % TOKEN_KINDS + TOKEN_FINGERPRINT);
+    return place << PLACE_SHIFT | (bits - bits % TOKEN_KINDS + TOKEN_SKETCH);
 }
 
 /* Header fields and style are left out, because all mail from one sender has them in common. */
@@ -26,7 +26,7 @@ static bool is_text(uint32_t hash)
 }
 
 /* This is MinHash with one permutation: a band takes the lowest hashes from a fixed point on. */
-Tokens *fingerprint_of(const Tokens *tokens)
+Tokens *sketch_of(const Tokens *tokens)
 {
     g_autofree uint32_t *text = g_new(uint32_t, tokens->count + 1);
     size_t count = 0;
@@ -36,18 +36,18 @@ Tokens *fingerprint_of(const Tokens *tokens)
         text[count] = tokens->hashes[i];
         count += is_text(tokens->hashes[i]);
     }
-    Tokens *fingerprint = tokens_new(FINGERPRINT_SIZE);
+    Tokens *sketch = tokens_new(SKETCH_SIZE);
     size_t first = 0;
-    for (uint32_t place = 0; place < FINGERPRINT_SIZE; place++) {
+    for (uint32_t place = 0; place < SKETCH_SIZE; place++) {
         while (first < count && text[first] >> PLACE_SHIFT < place)
             first++;
         /* A message with next to no text has no near-copies. */
-        bool is_band = place < FINGERPRINT_BANDS && count >= BAND_TOKENS;
+        bool is_band = place < SKETCH_BANDS && count >= BAND_TOKENS;
         uint64_t sum = is_band ? 0 : whole;
         for (size_t i = 0; is_band && i < BAND_TOKENS; i++)
             sum = mix(sum, text[(first + i) % count]);
-        fingerprint->hashes[place] = hash_at(place, sum);
-        fingerprint->occurrences[place] = 1;
+        sketch->hashes[place] = hash_at(place, sum);
+        sketch->occurrences[place] = 1;
     }
-    return fingerprint;
+    return sketch;
 }
