@@ -8,15 +8,16 @@
 /* The line as an export would write it, or NULL if it is refused. */
 static char *rewrite(const char *line, size_t size)
 {
-    g_autofree char *model = NULL;
-    g_autoptr(Tokens) tokens = NULL;
+    g_auto(Feedback) feedback = {0};
     g_autoptr(GError) error = NULL;
-    Report report;
-    if (!export_line_decode(line, size, &model, &report, &tokens, &error)) {
+    if (!export_line_read(line, size, &feedback, &error)) {
         g_assert(error);
         return NULL;
     }
-    g_autoptr(json_t) record = export_line_encode(model, &report, tokens);
+    g_autoptr(json_t) record =
+        feedback.facts
+            ? export_line_of_fact(feedback.model, &g_array_index(feedback.facts, Fact, 0))
+            : export_line_of_report(feedback.model, &feedback.report, feedback.tokens);
     g_assert(record);
     return json_dumps(record, JSON_COMPACT);
 }
