@@ -10,9 +10,15 @@
 enum {
     UNANSWERED_MAX = 8192,
     REPLY_SECONDS = 300,
+    LINKS_MAX = 4,
     /* The daemon drops a silent connection, so we reconnect after a pause this long. */
     PAUSE_MAX = PROTOCOL_TIMEOUT_SECONDS / 3 * G_TIME_SPAN_SECOND,
 };
+
+typedef struct Link {
+    Channel *channel;
+    int64_t silent_since; /* time of the last message, plus time spent waiting for replies */
+} Link;
 
 struct Feed {
     const Invocation *invocation;
@@ -20,9 +26,9 @@ struct Feed {
     FeedReply on_reply;
     void *context;
 
-    Channel *channel;
-    int64_t silent_since; /* time of the last message, plus time spent waiting for replies */
-    GQueue unanswered;    /* the names of the messages */
+    Link links[LINKS_MAX]; /* messages take them in turn */
+    size_t link_count;
+    GQueue unanswered; /* the names of the messages */
     size_t answered;
     MailFileSkips skips;
     int exit_code;
@@ -32,8 +38,23 @@ struct Feed {
 Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply, void *context)
 {
     Feed *feed = g_new(Feed, 1);
-    *feed = (Feed){invocation, request, on_reply, .context = context};
+    *feed = (Feed){invocation, request, on_reply, .context = context, .link_count = 1};
     return feed;
+}
+
+void feed_use_all_cores(Feed *feed)
+{
+    feed->link_count = MIN(g_get_num_processors(), LINKS_MAX);
+}
+
+static Link *link_for_reply(Feed *feed)
+{
+    return &feed->links[feed->answered % feed->link_count];
+}
+
+static Link *link_for_request(Feed *feed)
+{
+    return &feed->links[(feed->answered + feed->unanswered.length) % feed->link_count];
 }
 
 static void skip(void *context, const GError *error)
@@ -60,10 +81,11 @@ static void receive(Feed *feed)
     const char *name = g_queue_peek_head(&feed->unanswered);
     GError *error = NULL;
     bool has_more;
-    channel_set_timeout(feed->channel, REPLY_SECONDS);
+    Link *link = link_for_reply(feed);
+    channel_set_timeout(link->channel, REPLY_SECONDS);
     int64_t start = g_get_monotonic_time();
-    g_autoptr(json_t) line = client_receive(feed->channel, &has_more, &error);
-    feed->silent_since += g_get_monotonic_time() - start;
+    g_autoptr(json_t) line = client_receive(link->channel, &has_more, &error);
+    link->silent_since += g_get_monotonic_time() - start;
     if (line)
         feed->on_reply(feed->context, name, line);
     else
@@ -76,36 +98,40 @@ static void receive(Feed *feed)
 
 static void receive_down_to(Feed *feed, size_t unanswered)
 {
-    while (!feed->error && feed->unanswered.length > 0 &&
-           (feed->unanswered.length > unanswered || channel_has_line(feed->channel)))
+    while (
+        !feed->error && feed->unanswered.length > 0 &&
+        (feed->unanswered.length > unanswered || channel_has_line(link_for_reply(feed)->channel)))
         receive(feed);
 }
 
-static bool connect_if_needed(Feed *feed)
+/* The link for the next request, or NULL once the feed has ended. */
+static Link *connect_if_needed(Feed *feed)
 {
-    if (feed->channel && g_get_monotonic_time() - feed->silent_since > PAUSE_MAX) {
+    Link *link = link_for_request(feed);
+    if (link->channel && g_get_monotonic_time() - link->silent_since > PAUSE_MAX) {
         receive_down_to(feed, 0);
-        g_clear_pointer(&feed->channel, channel_free);
+        g_clear_pointer(&link->channel, channel_free);
     }
-    if (!feed->channel && !feed->error)
-        feed->channel = client_connect(feed->invocation, &feed->error);
-    return !feed->error;
+    if (!link->channel && !feed->error)
+        link->channel = client_connect(feed->invocation, &feed->error);
+    return feed->error ? NULL : link;
 }
 
 bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size)
 {
-    if (!connect_if_needed(feed))
+    Link *link = connect_if_needed(feed);
+    if (!link)
         return false;
     GError *error = NULL;
-    channel_set_timeout(feed->channel, REPLY_SECONDS);
-    if (client_send(feed->channel, feed->request, bytes, size, &error))
+    channel_set_timeout(link->channel, REPLY_SECONDS);
+    if (client_send(link->channel, feed->request, bytes, size, &error))
         g_queue_push_tail(&feed->unanswered, g_strdup(name));
     else
         take_error(feed, name, error);
     /* Nothing may sit in the buffer through a pause. A failure shows at the next read. */
-    channel_flush(feed->channel, NULL);
+    channel_flush(link->channel, NULL);
     json_object_set_new(feed->request, "bulk", json_true());
-    feed->silent_since = g_get_monotonic_time();
+    link->silent_since = g_get_monotonic_time();
     receive_down_to(feed, UNANSWERED_MAX); /* printing a reply can pause, too */
     return !feed->error;
 }
@@ -126,24 +152,28 @@ void feed_send_paths(Feed *feed, bool for_learning)
     }
     while (*paths && mail_files_walk(*paths, &visitor))
         paths++;
-    if (!feed->channel && !feed->error && feed->exit_code == EX_OK && feed->skips.deleted == 0)
+    if (!feed->links[0].channel && !feed->error && feed->exit_code == EX_OK &&
+        feed->skips.deleted == 0)
         complain("found no messages");
 }
 
 static void settle(Feed *feed)
 {
+    const Link *link = connect_if_needed(feed);
+    if (!link)
+        return;
     g_autoptr(json_t) request = client_request(feed->invocation, "settle");
     bool has_more;
-    channel_set_timeout(feed->channel, G_MAXINT / 1000);
-    if (client_send(feed->channel, request, NULL, 0, &feed->error))
-        json_decref(client_receive(feed->channel, &has_more, &feed->error));
+    channel_set_timeout(link->channel, G_MAXINT / 1000);
+    if (client_send(link->channel, request, NULL, 0, &feed->error))
+        json_decref(client_receive(link->channel, &has_more, &feed->error));
 }
 
 int feed_finish(Feed *feed, bool settles, GError **error)
 {
     receive_down_to(feed, 0);
     bool was_bulk = feed->answered > 1 || feed->invocation->attached;
-    if (settles && was_bulk && connect_if_needed(feed))
+    if (settles && was_bulk)
         settle(feed);
     progress_clear();
     if (feed->skips.deleted > 0)
@@ -152,7 +182,8 @@ int feed_finish(Feed *feed, bool settles, GError **error)
     int exit_code = feed->exit_code;
     if (feed->error)
         g_propagate_error(error, feed->error);
-    g_clear_pointer(&feed->channel, channel_free);
+    for (size_t i = 0; i < feed->link_count; i++)
+        g_clear_pointer(&feed->links[i].channel, channel_free);
     g_queue_clear_full(&feed->unanswered, g_free);
     json_decref(feed->request);
     g_free(feed);

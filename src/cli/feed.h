@@ -13,6 +13,10 @@ typedef void (*FeedReply)(void *context, const char *name, json_t *line);
  * later one as "bulk" (docs/protocol.md). */
 Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply, void *context);
 
+/* Spreads the messages over several connections, which the daemon serves side by side. Only for
+ * requests that change nothing, and before the first message. */
+void feed_use_all_cores(Feed *feed);
+
 /* Returns false once the feed has ended. */
 bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size);
 

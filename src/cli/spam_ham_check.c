@@ -110,6 +110,7 @@ int run_check(const Invocation *invocation, GError **error)
 {
     Feed *feed =
         feed_new(invocation, client_request(invocation, "check"), on_check, (void *)invocation);
+    feed_use_all_cores(feed);
     feed_send_paths(feed, false);
     return feed_finish(feed, false, error);
 }
