@@ -14,6 +14,7 @@ libbase_a_SOURCES = \
 	src/base/printable.c src/base/printable.h \
 	src/base/protocol.h \
 	src/base/report.c src/base/report.h \
+	src/base/sighting.h \
 	src/base/span.h \
 	src/base/textfile.c src/base/textfile.h \
 	src/base/tokens.c src/base/tokens.h

@@ -6,6 +6,8 @@ hamsift_SOURCES = \
 	src/cli/child.c src/cli/child.h \
 	src/cli/client.c src/cli/client.h \
 	src/cli/commands.h \
+	src/cli/doveconf.c src/cli/doveconf.h \
+	src/cli/dovecot_tools.c src/cli/dovecot_tools.h \
 	src/cli/eval.c \
 	src/cli/explain.c \
 	src/cli/export_import.c \

@@ -17,6 +17,8 @@ typedef struct Invocation {
     gboolean prometheus;
     gboolean repair;
     gboolean yes;
+    gboolean dovecot;
+    gboolean dry_run;
 } Invocation;
 
 /* Returns the exit code, or sets `error`, whose code is then the exit code. */
@@ -32,6 +34,7 @@ Run run_export, run_import;                       /* export_import.c */
 Run run_doctor;                                   /* doctor/doctor.c */
 Run run_setup;                                    /* dovecot/setup.c */
 Run run_moved;                                    /* dovecot/moved.c */
+Run run_sync;                                     /* sync/sync.c */
 Run run_eval;                                     /* eval.c */
 
 /* A slip in a delivery recipe must not cost mail. Unless someone is typing at a terminal, this

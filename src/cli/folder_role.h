@@ -2,18 +2,9 @@
  * One thread at a time. */
 #pragma once
 
-#include <glib.h>
+#include "base/sighting.h"
 
-typedef enum FolderRole {
-    FOLDER_INBOX,
-    FOLDER_FILED, /* any other folder in which the user keeps mail */
-    FOLDER_JUNK,
-    FOLDER_TRASH,
-    FOLDER_SENT,
-    FOLDER_DRAFTS,  /* and the like: outbox, templates, notes */
-    FOLDER_UNCLEAR, /* may hold spam or good mail, as "Spam 2024" or "All Mail" may */
-    FOLDER_ROLE_COUNT,
-} FolderRole;
+#include <glib.h>
 
 /* "inbox", "filed", "junk", "trash", "sent", "drafts" and "unclear". */
 extern const char *const folder_role_names[FOLDER_ROLE_COUNT];

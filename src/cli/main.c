@@ -17,6 +17,7 @@ enum {
     PROMETHEUS = 1 << 3,
     REPAIR = 1 << 4,
     YES = 1 << 5,
+    SYNC = 1 << 7,
 };
 
 enum { MANY = G_MAXINT };
@@ -36,6 +37,7 @@ static const Command commands[] = {
     {"ham", run_report, MODEL | ATTACHED | MOVED, 0, MANY, "[PATH...]",
      "Report messages as good mail"},
     {"forget", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Take reports back"},
+    {"sync", run_sync, SYNC, 0, 1, "[MAILDIR]", "Learn from what users did with their mail"},
     {"check", run_check, MODEL, 0, MANY, "[PATH...]", "Score messages"},
     {"explain", run_explain, MODEL | ALL, 0, 1, "[PATH]", "Show the words that decided"},
     {"filter", run_filter, MODEL, 0, 0, "", "Copy a message from input to output, with headers"},
@@ -103,7 +105,8 @@ static GOptionContext *describe_options(const Command *command, Invocation *to, 
         unsigned needs;
         GOptionEntry entry;
     } options[] = {
-        {MODEL, VALUE("user", 'u', &to->user, "Use this login's or address's model", "USER")},
+        {MODEL | SYNC,
+         VALUE("user", 'u', &to->user, "Use this login's or address's model", "USER")},
         {MODEL, SWITCH("site", 0, &to->site, "Use the site's model")},
         {ATTACHED, SWITCH("attached", 0, &to->attached, "Take the messages attached to each")},
         {MOVED, SWITCH("moved", 0, &to->moved, "The user moved it into or out of Junk")},
@@ -111,6 +114,8 @@ static GOptionContext *describe_options(const Command *command, Invocation *to, 
         {PROMETHEUS, SWITCH("prometheus", 0, &to->prometheus, "Print the daemon's metrics")},
         {REPAIR, SWITCH("repair", 0, &to->repair, "Rebuild wrong counts from the ledger")},
         {YES, SWITCH("yes", 'y', &to->yes, "Do not ask first")},
+        {SYNC, SWITCH("dovecot", 0, &to->dovecot, "Read through doveadm; without -u, all users")},
+        {SYNC, SWITCH("dry-run", 0, &to->dry_run, "Only show what would be learned")},
         {0, VALUE("socket", 's', &to->socket, "In place of " CONTROL_SOCKET_DEFAULT, "SOCKET")},
         {0, SWITCH("json", 0, &to->json, "Print one JSON object per line")},
         {0, SWITCH("version", 'V', version, "Show the version")},

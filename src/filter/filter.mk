@@ -8,7 +8,10 @@ libfilter_a_SOURCES = \
 	src/filter/metrics.c src/filter/metrics.h \
 	src/filter/report_reader.c src/filter/report_reader.h \
 	src/filter/ruling.c src/filter/ruling.h \
-	src/filter/scan.c src/filter/scan.h
+	src/filter/scan.c src/filter/scan.h \
+	src/filter/sync_offer.c src/filter/sync_offer.h \
+	src/filter/sync_plan.c src/filter/sync_plan.h \
+	src/filter/sync_policy.c src/filter/sync_policy.h
 
 # In link order, with all that it needs.
 FILTER_LIBS = libfilter.a libsenders.a \

@@ -6,18 +6,48 @@ void report_reader_clear(ReportReader *reader)
 {
     g_clear_pointer(&reader->mail, mail_free);
     g_clear_pointer(&reader->identity, identity_free);
+    g_clear_pointer(&reader->marks, filter_marks_free);
+    reader->is_unwrapped = false;
+}
+
+static void take(ReportReader *reader, const char *bytes, size_t size)
+{
+    mail_feed(reader->mail, bytes, size);
+    identity_feed(reader->identity, bytes, size);
+}
+
+static void take_original(void *context, const char *bytes, size_t size)
+{
+    ReportReader *reader = context;
+    if (!reader->is_unwrapped) {
+        mail_free(reader->mail);
+        identity_free(reader->identity);
+        *reader = (ReportReader){mail_new(), identity_new(), reader->marks, true};
+    }
+    take(reader, bytes, size);
 }
 
 void report_reader_feed(ReportReader *reader, const char *bytes, size_t size)
 {
     if (!reader->mail)
-        *reader = (ReportReader){mail_new(), identity_new()};
-    mail_feed(reader->mail, bytes, size);
-    identity_feed(reader->identity, bytes, size);
+        *reader = (ReportReader){mail_new(), identity_new(),
+                                 .marks = filter_marks_new(take_original, reader)};
+    filter_marks_feed(reader->marks, bytes, size);
+    if (!reader->is_unwrapped)
+        take(reader, bytes, size);
 }
 
-void report_reader_finish(ReportReader *reader, Feedback *feedback)
+static Verdict verdict_named(const char *name)
 {
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (g_strcmp0(name, verdict_names[verdict]) == 0)
+            return verdict;
+    return VERDICT_UNSCANNED;
+}
+
+Verdict report_reader_end(ReportReader *reader, Feedback *feedback)
+{
+    Verdict at_delivery = verdict_named(filter_marks_finish(reader->marks));
     bool is_gtube;
     feedback->tokens = tokenize(reader->mail, NULL, &is_gtube);
     feedback->report.digest = identity_finish(reader->identity);
@@ -25,5 +55,11 @@ void report_reader_finish(ReportReader *reader, Feedback *feedback)
     feedback->report.tokenizer = TOKENIZER_VERSION;
     if (is_gtube)
         feedback->outcome = OUTCOME_IGNORED;
+    return at_delivery;
+}
+
+void report_reader_finish(ReportReader *reader, Feedback *feedback)
+{
+    report_reader_end(reader, feedback);
     report_reader_clear(reader);
 }

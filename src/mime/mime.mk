@@ -6,6 +6,7 @@ libmime_a_SOURCES = \
 	src/mime/content.c src/mime/content.h \
 	src/mime/encoded_words.c src/mime/encoded_words.h \
 	src/mime/fields.c src/mime/fields.h \
+	src/mime/filter_marks.c src/mime/filter_marks.h \
 	src/mime/identity.c src/mime/identity.h \
 	src/mime/ignored_fields.c src/mime/ignored_fields.h \
 	src/mime/kept_mail.h \

@@ -3,8 +3,10 @@
 #include "model/facts.h"
 #include "model/model_parts.h"
 #include "model/refit_scheduler.h"
+#include "model/sync_memory.h"
 #include "model/trim.h"
 #include "store/outbox.h"
+#include "store/sync_tables.h"
 
 const char *const outcome_names[] = {"learned",   "relabelled", "unchanged",
                                      "forgotten", "unknown",    "ignored"};
@@ -51,6 +53,8 @@ static Outcome forget(Batch *batch, Feedback *feedback, const Report *known)
     if (feedback->has_changed_ledger || (!known && digest_is_zero(&request->giver)))
         outbox_note(batch_db(batch), is_guess ? CHANGE_RETRACT : CHANGE_FORGET, feedback->model,
                     &request->digest);
+    if (!is_guess)
+        sync_memory_note_forgotten(batch, feedback->model, &request->digest);
     if (!feedback->has_changed_ledger)
         return OUTCOME_UNKNOWN;
     model_edit_remove(batch_edit(batch, feedback->model), known);
@@ -100,6 +104,10 @@ static void apply(Batch *batch, Feedback *feedback, Evidence *evidence)
 static void learn(Batch *batch, void *data)
 {
     Feedback *feedback = data;
+    if (feedback->note.situation != 0)
+        sync_memory_note(batch, feedback->model, &feedback->note);
+    if (feedback->intent == INTENT_NOTE)
+        return;
     if (feedback->facts) {
         facts_learn(batch, feedback);
         return;
@@ -163,6 +171,8 @@ static void erase(Batch *batch, void *data)
     ModelEdit *edit = batch_edit(batch, reset->model);
     reset->reports = totals_reports(&model_edit_row(edit)->totals);
     model_edit_erase(edit);
+    Digest key = digest_of_text(reset->model);
+    sync_tables_erase(batch_db(batch), &key);
     outbox_note(batch_db(batch), CHANGE_RESET, reset->model, NULL);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/fact.h"
+#include "base/sighting.h"
 #include "bayes/score.h"
 #include "model/job.h"
 #include "model/models.h"
@@ -10,6 +11,7 @@ typedef enum Intent {
     INTENT_REPORT,
     INTENT_IMPORT, /* a report, unless the ledger has a later one on the message */
     INTENT_FORGET,
+    INTENT_NOTE, /* only save the note */
 } Intent;
 
 typedef enum Outcome {
@@ -31,6 +33,7 @@ typedef struct Feedback {
     Report report; /* its id and weight are not used */
     Tokens *tokens;
     GArray *facts;    /* if not NULL, these Facts are meant, and `tokens` is empty */
+    SyncNote note;    /* saved with the rest, unless its situation is 0 */
     bool trains_site; /* the site's model is to follow the user's */
     bool is_bulk;     /* more will follow, so the commit may wait for them */
 

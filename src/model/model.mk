@@ -14,6 +14,7 @@ libmodel_a_SOURCES = \
 	src/model/refit.c src/model/refit.h \
 	src/model/refit_scheduler.c src/model/refit_scheduler.h \
 	src/model/replica.c src/model/replica.h \
+	src/model/sync_memory.c src/model/sync_memory.h \
 	src/model/trim.c src/model/trim.h \
 	src/model/unsettled.c src/model/unsettled.h \
 	src/model/verify.c src/model/verify.h \

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "model/model_parts.h"
+#include "model/sync_memory.h"
 #include "store/fact_table.h"
+#include "store/sync_tables.h"
 
 #include <string.h>
 
@@ -129,6 +131,9 @@ static void adopt_change(Batch *batch, Replica *replica, const Change *change)
         return;
     if (is_known)
         model_edit_remove(edit, &known);
+    /* The shared ledger does not say why a report went, so any may have been forgotten. */
+    if (!tokens)
+        sync_memory_note_forgotten(batch, change->model, &report.digest);
     if (tokens) {
         g_auto(Evidence) evidence = {.tokens = tokens};
         batch_look_up(batch, change->model, &evidence);
@@ -171,6 +176,7 @@ static void adopt_reset(Batch *batch, const Step *step, const Change *change)
     /* A reset that this host made was applied then, and any report since is later. */
     if (change->origin == step->replica->session)
         return;
+    sync_tables_erase(batch_db(batch), &change->model_key);
     char *model = model_row_find_name(batch_db(batch), &change->model_key);
     if (!model)
         return;

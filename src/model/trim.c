@@ -1,5 +1,6 @@
 #include "model/trim.h"
 
+#include "base/sighting.h"
 #include "store/fact_table.h"
 #include "store/outbox.h"
 
@@ -7,8 +8,32 @@ enum {
     /* A model may hold this many tokens for each report of its limit, so that huge messages cannot
      * take much more room than ordinary ones. */
     TOKENS_PER_REPORT_MAX = 2000,
-    INFERRED_TOKENS_MAX = 400000, /* in a user's model */
 };
+
+/* What sync adds to the database for one user stays within INFERRED_BYTES_MAX. The other numbers
+ * are what each thing takes in the file, with its indexes and the unused room in its pages. */
+enum {
+    INFERRED_BYTES_MAX = 5 * 1000 * 1000,
+    SYNC_NOTES_BYTES = SIGHTINGS_MAX * 50,
+    FACT_BYTES = 90,
+    REPORT_BYTES = 160,
+    LEDGER_TOKEN_BYTES = 7,
+    COUNT_BYTES = 15,
+};
+
+bool trim_has_too_much_inferred(const ModelRow *row)
+{
+    const LedgerSize *size = &row->size;
+    if (size->inferred_tokens == 0)
+        return false;
+    /* Reports share their counts, so each is charged in proportion to its tokens. */
+    double share = (double)size->inferred_tokens / (double)size->tokens;
+    int64_t counts = (int64_t)(share * (double)row->totals.vocabulary);
+    int64_t reports = size->inferred[LABEL_HAM] + size->inferred[LABEL_SPAM];
+    return SYNC_NOTES_BYTES + row->facts * FACT_BYTES + reports * REPORT_BYTES +
+               size->inferred_tokens * LEDGER_TOKEN_BYTES + counts * COUNT_BYTES >
+           INFERRED_BYTES_MAX;
+}
 
 static bool is_too_large(const ModelRow *row, const char *model, const ModelSettings *settings)
 {
@@ -16,7 +41,7 @@ static bool is_too_large(const ModelRow *row, const char *model, const ModelSett
     int64_t max_reports = is_site ? settings->max_site_reports : settings->max_user_reports;
     return totals_reports(&row->totals) > max_reports ||
            row->size.tokens > max_reports * TOKENS_PER_REPORT_MAX ||
-           (!is_site && row->size.inferred_tokens > INFERRED_TOKENS_MAX);
+           (!is_site && trim_has_too_much_inferred(row));
 }
 
 /* Inferred reports go first. The label with more reports gives way, so that the other is never

@@ -76,6 +76,22 @@
     X(OUTBOX_READ,     "SELECT o.id, kind, origin, model_key, digest, queued, name, m.id " \
                        "FROM outbox o LEFT JOIN models m ON m.key = model_key " \
                        "ORDER BY o.id LIMIT ?") \
+    X(SYNC_NOTE_LIST,  "SELECT key, digest, role, situation FROM sync_notes WHERE model = ? " \
+                       "ORDER BY key") \
+    X(SYNC_NOTE_SAVE,  "REPLACE INTO sync_notes VALUES (?, ?, ?, ?, ?)") \
+    X(SYNC_NOTE_DELETE, "DELETE FROM sync_notes WHERE model = ? AND key = ?") \
+    X(SYNC_NOTES_DELETE, "DELETE FROM sync_notes WHERE model = ?") \
+    X(SYNC_NOTES_TRIM, "DELETE FROM sync_notes WHERE model = ?1 AND key >= (SELECT key FROM " \
+                       "sync_notes WHERE model = ?1 ORDER BY key LIMIT 1 OFFSET ?2)") \
+    X(FORGOTTEN_FIND,  "SELECT 1 FROM sync_forgotten WHERE model = ? AND digest = ?") \
+    X(FORGOTTEN_SAVE,  "REPLACE INTO sync_forgotten VALUES (?, ?, ?)") \
+    X(FORGOTTEN_DELETE, "DELETE FROM sync_forgotten WHERE model = ?") \
+    X(FORGOTTEN_TRIM,  "DELETE FROM sync_forgotten WHERE model = ?1 AND digest IN (SELECT digest " \
+                       "FROM sync_forgotten WHERE model = ?1 ORDER BY time DESC LIMIT -1 OFFSET ?2)") \
+    X(SYNC_RUN_SAVE,   "REPLACE INTO sync_runs VALUES (?, ?, ?)") \
+    X(SYNC_RUN_DELETE, "DELETE FROM sync_runs WHERE model = ?") \
+    X(SYNC_RUN_LATEST, "SELECT max(time), sum(failures) FROM sync_runs " \
+                       "WHERE time > (SELECT max(time) FROM sync_runs) - 24 * 60 * 60") \
     X(TOKENS_READ,     "SELECT tokens FROM report_tokens WHERE id = ?") \
     X(TOKENS_INSERT,   "INSERT INTO report_tokens (id, tokens) VALUES (?, ?)")
 // clang-format on

@@ -14,4 +14,5 @@ libstore_a_SOURCES = \
 	src/store/schema.c src/store/schema.h \
 	src/store/sql.h \
 	src/store/statements.h \
-	src/store/store.c src/store/store.h
+	src/store/store.c src/store/store.h \
+	src/store/sync_tables.c src/store/sync_tables.h

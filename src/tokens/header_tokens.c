@@ -1,6 +1,7 @@
 #include "tokens/header_tokens.h"
 
 #include "mime/encoded_words.h"
+#include "mime/filter_marks.h"
 #include "mime/limits.h"
 #include "tokens/hop.h"
 #include "tokens/url_tokens.h"
@@ -174,7 +175,8 @@ static void add_value(HeaderTokens *header, Span name, Span value)
     if (span_is(name, "received")) {
         add_hop(header, prefix, value);
     } else if (span_is(name, "subject")) {
-        header->oddities |= prose_read(header->prose, decode(header, value), true);
+        header->oddities |=
+            prose_read(header->prose, filter_marks_strip_subject(decode(header, value)), true);
     } else if (span_is_any(name, worded)) {
         header->oddities |= word_tokens_add(set, prefix, decode(header, value));
         add_domains(set, prefix, value);

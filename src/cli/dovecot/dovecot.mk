@@ -1,5 +1,4 @@
 hamsift_SOURCES += \
-	src/cli/dovecot/doveconf.c src/cli/dovecot/doveconf.h \
 	src/cli/dovecot/hooks.c src/cli/dovecot/hooks.h \
 	src/cli/dovecot/mail_users.c src/cli/dovecot/mail_users.h \
 	src/cli/dovecot/moved.c \
@@ -7,5 +6,4 @@ hamsift_SOURCES += \
 	src/cli/dovecot/recipe_settings.c src/cli/dovecot/recipe_settings.h \
 	src/cli/dovecot/replace_file.c src/cli/dovecot/replace_file.h \
 	src/cli/dovecot/setup.c \
-	src/cli/dovecot/tools.c src/cli/dovecot/tools.h \
 	src/cli/dovecot/trial_config.c src/cli/dovecot/trial_config.h

@@ -2,7 +2,7 @@
  * with g_free. */
 #pragma once
 
-#include "cli/dovecot/doveconf.h"
+#include "cli/doveconf.h"
 
 #define HOOK_PROGRAM "hamsift-hook"
 

@@ -4,8 +4,8 @@
 #include "cli/dovecot/hooks.h"
 #include "cli/dovecot/recipe_settings.h"
 #include "cli/dovecot/replace_file.h"
-#include "cli/dovecot/tools.h"
 #include "cli/dovecot/trial_config.h"
+#include "cli/dovecot_tools.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -12,4 +12,5 @@ libcontrol_a_SOURCES = \
 	src/daemon/control/serve_report.c \
 	src/daemon/control/serve_scan.c \
 	src/daemon/control/serve_status.c \
+	src/daemon/control/serve_sync.c \
 	src/daemon/control/session.c src/daemon/control/session.h

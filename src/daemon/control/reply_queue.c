@@ -63,10 +63,13 @@ static json_t *reply_to(const Receipt *receipt)
 {
     if (receipt->error)
         return reply_error(receipt->error);
-    return json_pack("{s:s, s:o, s:o, s:o}", "result", outcome_names[receipt->feedback.outcome],
-                     "user", reply_model_name(receipt->feedback.model), "before",
-                     verdict_and_score(&receipt->before), "after",
-                     verdict_and_score(&receipt->after));
+    const Report *report = &receipt->feedback.report;
+    bool is_guess = report->source == SOURCE_INFERRED && receipt->feedback.intent == INTENT_REPORT;
+    return json_pack(
+        "{s:s, s:s*, s:o, s:o, s:o}", "result", outcome_names[receipt->feedback.outcome], "label",
+        is_guess ? label_names[report->label] : NULL, "user",
+        reply_model_name(receipt->feedback.model), "before", verdict_and_score(&receipt->before),
+        "after", verdict_and_score(&receipt->after));
 }
 
 static void answer_oldest(ReplyQueue *queue)

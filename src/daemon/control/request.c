@@ -1,5 +1,6 @@
 #include "daemon/control/request.h"
 
+#include "base/error.h"
 #include "base/printable.h"
 #include "base/protocol.h"
 
@@ -35,6 +36,24 @@ bool request_read(Request *request, void (*feed)(void *context, const char *byte
             feed(context, bytes, size);
     }
     return true;
+}
+
+static void append(void *all, const char *bytes, size_t size)
+{
+    g_string_append_len(all, bytes, (gssize)size);
+}
+
+GString *request_read_all(Request *request, GError **error)
+{
+    g_autoptr(GString) all = g_string_sized_new(request->unread);
+    return request_read(request, append, all, error) ? g_steal_pointer(&all) : NULL;
+}
+
+bool request_has_room(const Request *request, GError **error)
+{
+    return peer_is_trusted(request->peer, request->policy) ||
+           !models_disk_usage(filter_models(request->filter)).is_short_of_room ||
+           fail(error, EX_TEMPFAIL, "the database's disk is nearly full");
 }
 
 bool request_send_part(Request *request, json_t *line, GError **error)

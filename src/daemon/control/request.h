@@ -33,6 +33,13 @@ const char *request_text(const Request *request, const char *name);
 bool request_read(Request *request, void (*feed)(void *context, const char *bytes, size_t size),
                   void *context, GError **error);
 
+/* Those bytes in one piece; or NULL. The caller first checks that they are not too many. */
+GString *request_read_all(Request *request, GError **error);
+
+/* Whether the peer may add to the database. Once its disk is nearly full, only trusted peers may.
+ */
+bool request_has_room(const Request *request, GError **error);
+
 /* Sends a line that is not the reply's last. Takes `line`. */
 bool request_send_part(Request *request, json_t *line, GError **error);
 

@@ -1,5 +1,6 @@
 #include "daemon/control/handlers.h"
 #include "model/model_info.h"
+#include "model/sync_memory.h"
 
 #include <sys/socket.h>
 
@@ -76,6 +77,17 @@ static void add_configuration(const Request *request, json_t *reply)
         json_object_set_new(reply, "config_changed", json_true());
 }
 
+static bool add_sync(Models *models, json_t *reply, GError **error)
+{
+    SyncRun run;
+    if (!sync_memory_latest_run(models, &run, error))
+        return false;
+    json_object_set_new(reply, "sync",
+                        json_pack("{s:I, s:I}", "last_time", (json_int_t)run.time, "failures",
+                                  (json_int_t)run.failures));
+    return true;
+}
+
 json_t *serve_health(Request *request, GError **error G_GNUC_UNUSED)
 {
     Models *models = filter_models(request->filter);
@@ -86,7 +98,8 @@ json_t *serve_health(Request *request, GError **error G_GNUC_UNUSED)
                               "short_of_room", models_disk_usage(models).is_short_of_room);
     add_configuration(request, reply);
     g_autoptr(GError) fault = NULL;
-    if (!add_training(models, reply, &fault) || !models_try_write(models, &fault))
+    if (!add_training(models, reply, &fault) || !add_sync(models, reply, &fault) ||
+        !models_try_write(models, &fault))
         json_object_set_new(reply, "fault", lenient_string(fault->message));
     ClusterStatus cluster = metrics_read_cluster(filter_metrics(request->filter));
     if (settings->postgresql)

@@ -54,16 +54,9 @@ static json_t *take_attached(Messages *messages, GError **error)
     return NULL;
 }
 
-static bool has_room(const Request *request, GError **error)
-{
-    return peer_is_trusted(request->peer, request->policy) ||
-           !models_disk_usage(filter_models(request->filter)).is_short_of_room ||
-           fail(error, EX_TEMPFAIL, "the database's disk is nearly full");
-}
-
 static json_t *take(Request *request, Intent intent, Label label, GError **error)
 {
-    if (intent != INTENT_FORGET && !has_room(request, error))
+    if (intent != INTENT_FORGET && !request_has_room(request, error))
         return NULL;
     Messages messages = {request, intent, label, .are_attached = request_flag(request, "attached")};
     json_t *reply = NULL;
@@ -97,17 +90,21 @@ static void feed_mail(void *mail, const char *bytes, size_t size)
     mail_feed(mail, bytes, size);
 }
 
-json_t *serve_sent(Request *request, GError **error)
+bool serve_read_sent(Request *request, Feedback *feedback, GError **error)
 {
     g_autoptr(Mail) mail = mail_new();
-    if (has_room(request, error) && request_read(request, feed_mail, mail, error))
-        reply_queue_submit(request, correspondents_of_sent(mail, NULL, request->model), false);
-    return NULL;
+    if (!request_read(request, feed_mail, mail, error))
+        return false;
+    *feedback = correspondents_of_sent(mail, NULL, request->model);
+    return true;
 }
 
-static void append(void *line, const char *bytes, size_t size)
+json_t *serve_sent(Request *request, GError **error)
 {
-    g_string_append_len(line, bytes, (gssize)size);
+    Feedback feedback;
+    if (request_has_room(request, error) && serve_read_sent(request, &feedback, error))
+        reply_queue_submit(request, feedback, false);
+    return NULL;
 }
 
 json_t *serve_import(Request *request, GError **error)
@@ -116,10 +113,9 @@ json_t *serve_import(Request *request, GError **error)
         fail(error, EX_DATAERR, "longer than the limit of %d bytes", PROTOCOL_EXPORT_LINE_MAX);
         return NULL;
     }
-    g_autoptr(GString) line = g_string_sized_new(request->unread);
+    g_autoptr(GString) line = request_read_all(request, error);
     Feedback feedback = {0};
-    if (!request_read(request, append, line, error) ||
-        !export_line_read(line->str, line->len, &feedback, error)) {
+    if (!line || !export_line_read(line->str, line->len, &feedback, error)) {
         feedback_clear(&feedback);
         return NULL;
     }

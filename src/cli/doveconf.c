@@ -1,7 +1,7 @@
-#include "cli/dovecot/doveconf.h"
+#include "cli/doveconf.h"
 
 #include "base/error.h"
-#include "cli/dovecot/tools.h"
+#include "cli/dovecot_tools.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "cli/dovecot/tools.h"
+#include "cli/dovecot_tools.h"
 
 #include "cli/child.h"
 

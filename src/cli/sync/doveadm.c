@@ -1,0 +1,196 @@
+#include "cli/sync/doveadm.h"
+
+#include "base/error.h"
+#include "cli/child.h"
+#include "cli/doveconf.h"
+
+enum {
+    GUID_DIGITS = 32,
+    /* doveadm reads folder by folder, so it is asked for this many messages at a time. */
+    LETTERS_PER_ROUND = 500,
+};
+
+FolderRoles *doveadm_folder_roles(GError **error)
+{
+    const char *file = doveconf_main_file();
+    if (!file)
+        return folder_roles_new(NULL);
+    g_autoptr(Doveconf) doveconf = doveconf_load(file, "imap", error);
+    if (!doveconf)
+        return NULL;
+    g_auto(DoveconfNamespace) namespace = doveconf_namespace(doveconf);
+    FolderRoles *roles = folder_roles_new(namespace.prefix);
+    for (guint i = 0; i < namespace.folders->len; i++) {
+        const DoveconfFolder *folder = &g_array_index(namespace.folders, DoveconfFolder, i);
+        folder_roles_declare(roles, folder->name, folder->special_use);
+    }
+    return roles;
+}
+
+GPtrArray *doveadm_users(GError **error)
+{
+    Child *doveadm = child_start((const char *[]){"doveadm", "user", "*", NULL}, error);
+    if (!doveadm)
+        return NULL;
+    g_autoptr(GPtrArray) users = g_ptr_array_new_with_free_func(g_free);
+    for (Span line; child_read_until(doveadm, "\n", &line);)
+        g_ptr_array_add(users, g_strdup(line.bytes));
+    if (child_finish(doveadm, error))
+        return g_steal_pointer(&users);
+    g_prefix_error(error, "Dovecot cannot list its users, so name one with -u: ");
+    return NULL;
+}
+
+/* Takes `error`, which may be NULL. */
+static void finish(Child *doveadm, GError *error, const LetterVisitor *visitor)
+{
+    if (doveadm)
+        child_finish(doveadm, &error);
+    if (error)
+        visitor->problem(visitor->context, error);
+    g_clear_error(&error);
+}
+
+/* When doveadm cannot fetch a field it leaves that out, and the later values slip into the wrong
+ * columns. So a row is taken to start at each GUID, wherever that stands. */
+enum { COLUMN_GUID, COLUMN_UID, COLUMN_FOLDER, COLUMN_FLAGS, COLUMN_ARRIVED, COLUMN_COUNT };
+#define COLUMNS "mailbox-guid uid mailbox flags date.received.unixtime"
+
+typedef struct Rows {
+    const FolderRoles *roles;
+    Listing *listing;
+    Folder *folder; /* of the last row */
+    GPtrArray *values;
+} Rows;
+
+static void take_row(Rows *rows, char **values)
+{
+    if (!rows->folder || !g_str_equal(rows->folder->locator, values[COLUMN_GUID]))
+        rows->folder = listing_add_folder(rows->listing, values[COLUMN_FOLDER], values[COLUMN_GUID],
+                                          folder_role(rows->roles, values[COLUMN_FOLDER]));
+    if (!g_ascii_string_to_unsigned(values[COLUMN_UID], 10, 1, G_MAXUINT32, NULL, NULL))
+        return;
+    unsigned flags = 0;
+    for (Span rest = span_of(values[COLUMN_FLAGS]); rest.size > 0;)
+        flags |= listing_flag_of(span_cut(&rest, ' '));
+    /* A folder whose index is lost numbers its messages anew. */
+    g_autofree char *identity = g_strjoin(" ", values[COLUMN_UID], values[COLUMN_ARRIVED], NULL);
+    listing_add(rows->listing, rows->folder, values[COLUMN_UID], identity,
+                g_ascii_strtoll(values[COLUMN_ARRIVED], NULL, 10), flags);
+}
+
+static void take_value(Rows *rows, Span value)
+{
+    GPtrArray *values = rows->values;
+    bool is_guid =
+        value.size == GUID_DIGITS && strspn(value.bytes, "0123456789abcdef") == value.size;
+    if (is_guid && values->len != COLUMN_FOLDER && values->len != COLUMN_FLAGS)
+        g_ptr_array_set_size(values, 0);
+    if (is_guid || values->len > 0)
+        g_ptr_array_add(values, g_strndup(value.bytes, value.size));
+    if (values->len == COLUMN_COUNT) {
+        take_row(rows, (char **)values->pdata);
+        g_ptr_array_set_size(values, 0);
+    }
+}
+
+void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
+                  const LetterVisitor *visitor)
+{
+    GError *error = NULL;
+    Child *doveadm = NULL;
+    if (strpbrk(user, "*?"))
+        fail(&error, EX_NOUSER, "doveadm would take a name with * or ? for many users");
+    else
+        doveadm = child_start((const char *[]){"doveadm", "-f", "tab", "fetch", "-u", user, COLUMNS,
+                                               "undeleted", "undraft", NULL},
+                              &error);
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    Rows rows = {roles, listing, NULL, values};
+    for (Span line; doveadm && child_read_until(doveadm, "\n", &line);)
+        for (size_t start = 0, size; start <= line.size; start += size + 1) {
+            size = span_index(span_skip(line, start), '\t');
+            take_value(&rows, (Span){line.bytes + start, size});
+        }
+    finish(doveadm, error, visitor);
+}
+
+/* Reads one record, "uid: N\ntext:\nBYTESmailbox-guid: GUID\n". doveadm does not quote the bytes,
+ * but no sender knows the GUID that ends them. A message that doveadm could not read has "text: "
+ * and the GUID, and then gives no `bytes`. */
+static bool read_record(Child *doveadm, const char *guid, char **uid, Span *bytes)
+{
+    static const char opening[] = "text:\n";
+    static const char closing[] = "mailbox-guid: ";
+    Span piece;
+    if (!child_read_until(doveadm, "uid: ", &piece) || !child_read_until(doveadm, "\n", &piece))
+        return false;
+    *uid = g_strdup(piece.bytes);
+    *bytes = (Span){NULL, 0};
+    if (child_read_until(doveadm, guid, &piece) && span_starts(piece, opening) &&
+        span_ends(piece, closing))
+        *bytes = span_between(piece.bytes + strlen(opening), span_end(piece) - strlen(closing));
+    return true;
+}
+
+static Child *start_fetch(const char *user, const Folder *folder, GHashTable *wanted,
+                          GError **error)
+{
+    g_autofree char **uids = (char **)g_hash_table_get_keys_as_array(wanted, NULL);
+    g_autofree char *set = g_strjoinv(",", uids);
+    return child_start((const char *[]){"doveadm", "-f", "pager", "fetch", "-u", user,
+                                        "uid text mailbox-guid", "mailbox-guid", folder->locator,
+                                        "uid", set, "undeleted", NULL},
+                       error);
+}
+
+/* `wanted` maps UIDs to Letters. Returns false if the visitor ended the reading. */
+static bool read_folder(const char *user, const Folder *folder, GHashTable *wanted,
+                        const LetterVisitor *visitor)
+{
+    bool goes_on = true;
+    /* After a message that cannot be read the output is out of step, so the rest is asked for anew.
+     */
+    for (bool is_cut_short = true; is_cut_short && g_hash_table_size(wanted) > 0;) {
+        GError *error = NULL;
+        Child *doveadm = start_fetch(user, folder, wanted, &error);
+        is_cut_short = false;
+        while (doveadm && goes_on && !is_cut_short) {
+            g_autofree char *uid = NULL;
+            Span bytes;
+            void *letter;
+            if (!read_record(doveadm, folder->locator, &uid, &bytes) ||
+                !g_hash_table_steal_extended(wanted, uid, NULL, &letter))
+                break;
+            is_cut_short = !bytes.bytes;
+            goes_on = is_cut_short || visitor->message(visitor->context, letter, bytes);
+        }
+        finish(doveadm, error, visitor);
+    }
+    return goes_on;
+}
+
+/* Reads those of `letters` that lie in the first one's folder, and sets each of them to NULL. */
+static bool read_same_folder(const char *user, const Letter **letters, size_t count,
+                             const LetterVisitor *visitor)
+{
+    const Folder *folder = letters[0]->folder;
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++) {
+        if (letters[i] && letters[i]->folder == folder) {
+            g_hash_table_insert(wanted, letters[i]->locator, (void *)letters[i]);
+            letters[i] = NULL;
+        }
+    }
+    return read_folder(user, folder, wanted, visitor);
+}
+
+void doveadm_read(const char *user, const GPtrArray *letters, const LetterVisitor *visitor)
+{
+    g_autofree const Letter **left = g_memdup2(letters->pdata, letters->len * sizeof(void *));
+    for (size_t i = 0; i < letters->len; i++) {
+        size_t count = MIN(letters->len - i, LETTERS_PER_ROUND - i % LETTERS_PER_ROUND);
+        if (left[i] && !read_same_folder(user, left + i, count, visitor))
+            return;
+    }
+}

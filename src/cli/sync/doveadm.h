@@ -1,0 +1,17 @@
+/* Lists and reads mailboxes through Dovecot's doveadm, in version 2.3 or 2.4, whatever their
+ * format. It sets no flag. Shared and public folders are left out. */
+#pragma once
+
+#include "cli/sync/listing.h"
+
+/* The prefix and the special-use folders in Dovecot's settings; or NULL. */
+FolderRoles *doveadm_folder_roles(GError **error);
+
+/* The name of each of Dovecot's users; or NULL. */
+GPtrArray *doveadm_users(GError **error);
+
+void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
+                  const LetterVisitor *visitor);
+
+/* Visits each Letter of `letters` that is still there, in about that order. */
+void doveadm_read(const char *user, const GPtrArray *letters, const LetterVisitor *visitor);

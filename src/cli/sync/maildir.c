@@ -1,0 +1,218 @@
+#include "cli/sync/maildir.h"
+
+#include "base/error.h"
+#include "base/mail_files.h"
+#include "base/protocol.h"
+#include "cli/sync/safe_open.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { DEPTH_MAX = 16, KEYWORDS = 26, KEYWORDS_FILE_MAX = 64 * 1024 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
+
+typedef struct Walk {
+    int top;
+    Listing *listing;
+    const LetterVisitor *visitor;
+} Walk;
+
+static bool has_folder(int fd, const char *path)
+{
+    struct stat status;
+    return fstatat(fd, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool holds_mail(int fd)
+{
+    return has_folder(fd, "cur") || has_folder(fd, "new");
+}
+
+/* Programs such as mbsync keep the inbox in a folder beside the others. */
+static bool has_inbox_folder(int fd)
+{
+    return has_folder(fd, "INBOX/cur") || has_folder(fd, "Inbox/cur");
+}
+
+/* Taken for a whole Maildir, a Junk folder would be learned as an inbox. */
+static bool is_subfolder(int fd, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *name = g_path_get_basename(whole);
+    FolderRole role = folder_role(NULL, name);
+    return (has_folder(fd, "../cur") && has_folder(fd, "../new")) ||
+           (role != FOLDER_INBOX && role != FOLDER_FILED &&
+            (*name == '.' || has_folder(fd, "../INBOX/cur") || has_folder(fd, "../Inbox/cur")));
+}
+
+int maildir_open(const char *path, GError **error)
+{
+    int fd = safe_open_folder(path);
+    if (fd < 0) {
+        fail(error, errno == EPERM ? EX_NOPERM : EX_NOINPUT, "%s: %s", path,
+             errno == EPERM ? "a link on this path leads to a folder that is not its owner's"
+                            : g_strerror(errno));
+        return -1;
+    }
+    if (!holds_mail(fd) && !has_inbox_folder(fd))
+        fail(error, EX_NOINPUT,
+             "%s is not a Maildir: it has no cur or new. For Dovecot's other formats, use "
+             "sync --dovecot",
+             path);
+    else if (is_subfolder(fd, path))
+        fail(error, EX_USAGE, "%s is one folder of a Maildir; name the whole Maildir", path);
+    else
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static void report(const LetterVisitor *visitor, int code, const char *name, const char *why)
+{
+    g_autoptr(GError) error = NULL;
+    fail(&error, code, "%s: %s", name, why);
+    visitor->problem(visitor->context, error);
+}
+
+/* Returns 0 or an errno. */
+static int read_file(int folder, const char *name, off_t max, GString *content)
+{
+    struct stat status;
+    int fd = safe_open_file(folder, name, &status);
+    if (fd < 0)
+        return errno;
+    int cause = status.st_size > max ? EFBIG : 0;
+    g_string_set_size(content, cause ? 0 : (size_t)status.st_size);
+    size_t got = 0;
+    ssize_t step = 1;
+    while (got < content->len && (step = read(fd, content->str + got, content->len - got)) > 0)
+        got += (size_t)step;
+    cause = step < 0 ? errno : cause;
+    g_string_truncate(content, got);
+    close(fd);
+    return cause;
+}
+
+/* Dovecot writes a keyword as a small letter in a file's name, and lists their meanings here. */
+static void read_keywords(int folder, unsigned keywords[KEYWORDS])
+{
+    g_autoptr(GString) content = g_string_new("");
+    read_file(folder, "dovecot-keywords", KEYWORDS_FILE_MAX, content);
+    for (Span rest = span_of_string(content); rest.size > 0;) {
+        Span line = span_cut(&rest, '\n');
+        guint64 number = g_ascii_strtoull(span_cut(&line, ' ').bytes, NULL, 10);
+        if (number < KEYWORDS)
+            keywords[number] |= listing_flag_of(span_trim(line));
+    }
+}
+
+static unsigned flags_of(const char *letters, const unsigned keywords[KEYWORDS])
+{
+    unsigned flags = (strchr(letters, 'S') ? SIGHTING_READ : 0) |
+                     (strchr(letters, 'R') ? SIGHTING_ANSWERED : 0) |
+                     (strchr(letters, 'F') ? SIGHTING_FLAGGED : 0);
+    for (; *letters; letters++)
+        if (g_ascii_islower(*letters))
+            flags |= keywords[*letters - 'a'];
+    return flags;
+}
+
+/* NULL if it is not there, or is no folder. */
+static DIR *open_directory(const Walk *walk, const char *path)
+{
+    int fd = safe_open_below(walk->top, path);
+    if (fd < 0 && errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
+        report(walk->visitor, EX_NOINPUT, path, g_strerror(errno));
+    return fd < 0 ? NULL : fdopendir(fd);
+}
+
+static const char *next_name(const Walk *walk, DIR *directory, const char *path)
+{
+    errno = 0;
+    const struct dirent *entry = readdir(directory);
+    if (!entry && errno != 0)
+        report(walk->visitor, EX_IOERR, path, g_strerror(errno));
+    return entry ? entry->d_name : NULL;
+}
+
+static void list_messages(const Walk *walk, Folder *folder, const char *part,
+                          const unsigned keywords[KEYWORDS])
+{
+    g_autofree char *path = g_build_filename(folder->locator, part, NULL);
+    g_autoptr(DIR) directory = open_directory(walk, path);
+    for (const char *name; directory && (name = next_name(walk, directory, path));) {
+        const char *info = strstr(name, ":2,");
+        const char *letters = info ? info + strlen(":2,") : "";
+        struct stat status;
+        if (*name == '.' || mail_files_name_is_deleted(name) || strchr(letters, 'D') ||
+            fstatat(dirfd(directory), name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            !S_ISREG(status.st_mode))
+            continue;
+        g_autofree char *locator = g_strconcat(part, "/", name, NULL);
+        g_autofree char *identity =
+            g_strdup_printf("%.*s %jd", (int)strcspn(name, ":"), name, (intmax_t)status.st_size);
+        listing_add(walk->listing, folder, locator, identity, status.st_mtime,
+                    flags_of(letters, keywords));
+    }
+}
+
+/* DEPTH_MAX bounds the recursion. */
+static void list_folder(const Walk *walk, const char *path, int depth)
+{
+    static const char *const not_folders[] = {".", "..", "cur", "new", "tmp", NULL};
+    g_autoptr(DIR) directory = open_directory(walk, path);
+    if (directory && holds_mail(dirfd(directory))) {
+        const char *name = depth == 0 ? "INBOX" : path + (*path == '.');
+        Folder *folder = listing_add_folder(walk->listing, name, path, folder_role(NULL, name));
+        unsigned keywords[KEYWORDS] = {0};
+        read_keywords(dirfd(directory), keywords);
+        /* Mail only moves from new to cur, so in this order none slips past. */
+        list_messages(walk, folder, "new", keywords);
+        list_messages(walk, folder, "cur", keywords);
+    }
+    for (const char *name; directory && (name = next_name(walk, directory, path));) {
+        if (g_strv_contains(not_folders, name) || !has_folder(dirfd(directory), name))
+            continue;
+        g_autofree char *below = g_build_filename(depth == 0 ? "" : path, name, NULL);
+        if (depth < DEPTH_MAX)
+            list_folder(walk, below, depth + 1);
+        else
+            report(walk->visitor, EX_NOINPUT, below, "lies more than 16 folders deep");
+    }
+}
+
+void maildir_list(int top, Listing *listing, const LetterVisitor *visitor)
+{
+    list_folder(&(Walk){top, listing, visitor}, ".", 0);
+}
+
+static const char *describe(int cause)
+{
+    if (cause == EFBIG)
+        return "is larger than the limit of 256 MB for one message";
+    return cause == EPERM ? "is a hard link to another user's file" : g_strerror(cause);
+}
+
+void maildir_read(int top, const GPtrArray *letters, const LetterVisitor *visitor)
+{
+    g_autoptr(GString) content = g_string_new("");
+    for (guint i = 0; i < letters->len; i++) {
+        const Letter *letter = letters->pdata[i];
+        g_autofree char *path = g_build_filename(letter->folder->locator, letter->locator, NULL);
+        g_autofree char *parent = g_path_get_dirname(path);
+        int folder = safe_open_below(top, parent);
+        int cause = folder < 0
+                        ? errno
+                        : read_file(folder, strrchr(path, '/') + 1, PROTOCOL_MESSAGE_MAX, content);
+        if (folder >= 0)
+            close(folder);
+        if (cause == 0 && !visitor->message(visitor->context, letter, span_of_string(content)))
+            return;
+        /* A message that has been moved or read since it was listed waits for the next run. */
+        if (cause != 0 && cause != ENOENT)
+            report(visitor, EX_IOERR, path, describe(cause));
+    }
+}
