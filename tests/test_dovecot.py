@@ -53,8 +53,8 @@ def test_leaving_junk_reports_ham_only_when_there_is_no_doubt(office):
 def test_a_clients_own_junk_folder_counts_and_other_moves_do_not(office):
     office.send(mail.ham(1000), BOB)
     for source, target, spam, ham in [
-        ("INBOX", "Archive", 0, 0), ("Archive", "Not spam", 0, 0), ("Not spam", "Junk E-mail", 1, 0),
-        ("Junk E-mail", "Trash", 1, 0), ("Trash", "INBOX", 1, 0),
+        ("INBOX", "Archive", 0, 0), ("Archive", "Not spam", 0, 0),
+        ("Not spam", "Junk E-mail", 1, 0), ("Junk E-mail", "Trash", 1, 0), ("Trash", "INBOX", 1, 0),
         ("INBOX", "Courrier ind&AOk-sirable", 1, 0), ("Courrier ind&AOk-sirable", "INBOX", 0, 1),
     ]:
         office.transfer(BOB, "MOVE", source, target)
@@ -119,7 +119,8 @@ def test_exempt_mail_stays_exempt_and_nobody_can_claim_that(site, dovecot_versio
 
 def test_a_mailbox_goes_through_no_aliases(site, dovecot_version):
     write("/etc/virtual", f"@example.org {ALICE}\n")
-    office = Office(site, dovecot_version, hamsift={"users": {"virtual": ["/etc/virtual"]}}).set_up()
+    settings = {"users": {"virtual": ["/etc/virtual"]}}
+    office = Office(site, dovecot_version, hamsift=settings).set_up()
     office.send(mail.ham(1000), BOB)
     office.transfer(BOB, "MOVE", "INBOX", "Junk")
     assert (office.reports(BOB)["spam"], office.reports(ALICE)["spam"]) == (1, 0)
@@ -157,7 +158,8 @@ def test_a_users_own_rule_comes_before_junk_and_no_vacation_reply_answers_spam(o
 
 def test_a_users_own_script_cannot_run_the_hook(office):
     office.send(mail.ham(1000), ALICE)
-    give_script("alice", 'require "vnd.dovecot.pipe"; pipe "hamsift-hook" ["moved", "a", "Junk"];\n')
+    give_script("alice", 'require "vnd.dovecot.pipe";\n'
+                         'pipe "hamsift-hook" ["moved", "a", "Junk"];\n')
     office.send(mail.ham(1001), ALICE)
     assert office.verdicts(ALICE) == [["ham", "ham"], []]
     assert office.reports(ALICE) == {"spam": 0, "ham": 0}

@@ -1,15 +1,14 @@
 """Reporting by forwarding, set up on real Postfix with the commands in docs/recipes.md."""
 
-import re
 import smtplib
-import textwrap
 
 import pytest
 
 from support import mail
 from support.dovecot import VERSIONS
 from support.host import write
-from support.programs import SOURCE, run, wait_for
+from support.manual import examples
+from support.programs import run, wait_for
 from support.site import crlf
 
 ALICE, BOB = "alice@example.org", "bob@example.org"
@@ -26,11 +25,6 @@ VIRTUAL = f"""\
 {BOB} {BOB}
 carol@example.org spam@example.org
 """
-
-
-def commands():
-    section = (SOURCE / "docs/recipes.md").read_text().partition("## Reporting by forwarding")[2]
-    return textwrap.dedent(re.search(r"(?:^    .*\n)+", section, re.MULTILINE)[0])
 
 
 def forward(message):
@@ -58,10 +52,10 @@ def test_a_forward_trains_the_model_of_the_login_and_no_other(site):
     postfix.set(smtpd_sasl_auth_enable="yes", smtpd_sasl_type="dovecot",
                 smtpd_sasl_path="private/auth")
     hamsift = site.start_hamsift(users={"virtual": ["/etc/virtual"]})
-    run("sh", "-e", stdin=commands().encode())
+    run("sh", "-e", stdin=examples("recipes.md", "Reporting by forwarding")[0].encode())
     postfix.wait_for_log("reload --")
     findings = hamsift.json("doctor", status=None)
-    assert {found["check"] for found in findings if "fix" in found} == {"training"}
+    assert {found["check"] for found in findings if "fix" in found} == {"training", "dovecot"}
 
     submit(postfix, "Spam@example.org", forward(mail.spam(1)), sender=ALICE)
     submit(postfix, "ham@example.org", forward(mail.ham(1)))
