@@ -124,8 +124,8 @@ def test_a_report_moves_the_next_copy_by_every_address_and_for_nobody_else(offic
 
     stored = b"".join(path.read_bytes() for path in Path("/srv/vmail", BOB).rglob("m.*"))
     assert b"\x1f\x8b" in stored and b"Subject:" not in stored
-    for protocol in ("imap", "lmtp"):
-        assert "quota" in run("doveconf", "-f", f"protocol={protocol}", "mail_plugins").text
+    with office.dovecot.imap(BOB) as client:
+        assert b"QUOTA" in client.capability()[1][0].split()
     assert "Error" not in office.dovecot.log
 
 
