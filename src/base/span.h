@@ -149,3 +149,20 @@ static inline void span_append(GString *string, Span span)
 {
     g_string_append_len(string, span.bytes, (gssize)span.size);
 }
+
+/* Appends `span` with each "%" and two hex digits turned into that byte. Any other "%" stays. */
+static inline void span_append_unescaped(GString *string, Span span)
+{
+    size_t size = string->len;
+    g_string_set_size(string, size + span.size);
+    for (const char *at = span.bytes; at < span_end(span); at++) {
+        char c = *at;
+        if (c == '%' && span_end(span) - at > 2 && g_ascii_isxdigit(at[1]) &&
+            g_ascii_isxdigit(at[2])) {
+            c = (char)(g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2]));
+            at += 2;
+        }
+        string->str[size++] = c;
+    }
+    g_string_truncate(string, size);
+}

@@ -1,4 +1,4 @@
-/* Turns what was kept of a text part into UTF-8. */
+/* Turns what was kept of a text part into UTF-8: plain text or HTML, as its kind says. */
 #pragma once
 
 #include "mime/parts.h"

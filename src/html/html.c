@@ -3,6 +3,7 @@
 #include "html/elements.h"
 #include "html/entities.h"
 #include "html/stylesheet.h"
+#include "html/tag_content.h"
 
 enum { TAG_NAME_BYTES = 24 };
 
@@ -11,6 +12,7 @@ typedef struct Reader {
     MarkupScanner scanner;
     Stylesheet sheet;
     GString *scratch;
+    GString *labels;  /* they follow the text, so that an image in a word does not split it */
     bool in_tail;     /* whose elements were opened in what was cut out */
     bool interrupted; /* by markup, since the last visible text */
     bool has_text;    /* visible or not */
@@ -132,16 +134,8 @@ static void take_stylesheet(Reader *reader, const Markup *markup, Span css)
 
 static void note_tag(Reader *reader, const Markup *markup, Span name)
 {
-    static const Attribute links[] = {ATTRIBUTE_HREF, ATTRIBUTE_SRC, ATTRIBUTE_ACTION,
-                                      ATTRIBUTE_BACKGROUND};
     span_append(reader->html.tags, (Span){name.bytes, name.size + 1});
-    for (size_t i = 0; i < G_N_ELEMENTS(links); i++) {
-        if (markup_has(markup, links[i])) {
-            entities_decode(&reader->entities, markup_value(markup, links[i]), true,
-                            reader->html.links);
-            g_string_append_c(reader->html.links, '\0');
-        }
-    }
+    tag_content_add_links(markup, &reader->entities, reader->html.links);
 }
 
 static void take_start_tag(Reader *reader, const Markup *markup, Span name)
@@ -151,14 +145,19 @@ static void take_start_tag(Reader *reader, const Markup *markup, Span name)
     const Element *element = elements_open(&reader->elements, tag, &style);
     if (element ? element->breaks_words : reader->in_tail)
         break_words(reader);
-    if (!(element ? &element->look : elements_look(&reader->elements))->removed)
+    const Look *look = element ? &element->look : elements_look(&reader->elements);
+    if (!look->removed)
         note_tag(reader, markup, name);
+    if (!look->removed && !look->invisible)
+        tag_content_add_label(markup, &reader->entities, reader->labels);
     if (markup->attribute_count > LIMIT_HTML_ATTRIBUTES)
         reader->html.oddities |= ODD_HTML_ATTRIBUTES;
     if (tag.traits & TAG_RAW) {
         Span content = markup_take_raw(&reader->scanner, name);
         if (span_is(name, "style"))
             take_stylesheet(reader, markup, content);
+        else if (span_is(name, "script"))
+            tag_content_add_script_links(content, reader->html.links);
     }
 }
 
@@ -191,6 +190,9 @@ static void read_piece(Reader *reader, Span piece, bool cut_short)
         reader->interrupted |= markup.kind != MARKUP_TEXT;
     }
     reader->html.oddities |= reader->elements.oddities;
+    break_words(reader);
+    span_append(reader->html.text, span_of_string(reader->labels));
+    g_string_truncate(reader->labels, 0);
 }
 
 /* The cut may lie in a tag, a comment or a style sheet. */
@@ -210,7 +212,6 @@ static void read_pieces(Reader *reader, Span head, Span tail)
     read_piece(reader, head, tail.size > 0);
     if (tail.size == 0)
         return;
-    break_words(reader);
     reader->in_tail = true;
     read_piece(reader, skip_broken_start(tail), false);
 }
@@ -224,10 +225,12 @@ static Html html_new(size_t source_size, Oddities oddities)
 Html html_read(Span head, Span tail)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
+    g_autoptr(GString) labels = g_string_new(NULL);
     g_autofree Reader *reader = g_malloc(sizeof *reader);
     memset(reader, 0, offsetof(Reader, elements)); /* those are large, and seldom all used */
     reader->html = html_new(head.size, 0);
     reader->scratch = scratch;
+    reader->labels = labels;
     read_pieces(reader, head, tail);
     if (reader->styled_late) {
         reader->sheet_is_read = true;

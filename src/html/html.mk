@@ -7,4 +7,5 @@ libhtml_a_SOURCES = \
 	src/html/html.c src/html/html.h \
 	src/html/markup.c src/html/markup.h \
 	src/html/style.c src/html/style.h \
-	src/html/stylesheet.c src/html/stylesheet.h
+	src/html/stylesheet.c src/html/stylesheet.h \
+	src/html/tag_content.c src/html/tag_content.h

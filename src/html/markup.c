@@ -6,13 +6,34 @@
 enum { UNCLOSED_SEARCHES = 16 };
 
 static const Span attribute_names[ATTRIBUTE_COUNT] = {
-    [ATTRIBUTE_STYLE] = SPAN("style"),     [ATTRIBUTE_CLASS] = SPAN("class"),
-    [ATTRIBUTE_ID] = SPAN("id"),           [ATTRIBUTE_HIDDEN] = SPAN("hidden"),
-    [ATTRIBUTE_HREF] = SPAN("href"),       [ATTRIBUTE_SRC] = SPAN("src"),
-    [ATTRIBUTE_ACTION] = SPAN("action"),   [ATTRIBUTE_BACKGROUND] = SPAN("background"),
-    [ATTRIBUTE_BGCOLOR] = SPAN("bgcolor"), [ATTRIBUTE_COLOR] = SPAN("color"),
-    [ATTRIBUTE_TEXT] = SPAN("text"),       [ATTRIBUTE_SIZE] = SPAN("size"),
+    [ATTRIBUTE_STYLE] = SPAN("style"),
+    [ATTRIBUTE_CLASS] = SPAN("class"),
+    [ATTRIBUTE_ID] = SPAN("id"),
+    [ATTRIBUTE_HIDDEN] = SPAN("hidden"),
+    [ATTRIBUTE_HREF] = SPAN("href"),
+    [ATTRIBUTE_SRC] = SPAN("src"),
+    [ATTRIBUTE_ACTION] = SPAN("action"),
+    [ATTRIBUTE_BACKGROUND] = SPAN("background"),
+    [ATTRIBUTE_BGCOLOR] = SPAN("bgcolor"),
+    [ATTRIBUTE_COLOR] = SPAN("color"),
+    [ATTRIBUTE_TEXT] = SPAN("text"),
+    [ATTRIBUTE_SIZE] = SPAN("size"),
     [ATTRIBUTE_MEDIA] = SPAN("media"),
+    [ATTRIBUTE_FORMACTION] = SPAN("formaction"),
+    [ATTRIBUTE_XLINK_HREF] = SPAN("xlink:href"),
+    [ATTRIBUTE_DATA] = SPAN("data"),
+    [ATTRIBUTE_DIR] = SPAN("dir"),
+    [ATTRIBUTE_OPEN] = SPAN("open"),
+    [ATTRIBUTE_ALT] = SPAN("alt"),
+    [ATTRIBUTE_TYPE] = SPAN("type"),
+    [ATTRIBUTE_VALUE] = SPAN("value"),
+    [ATTRIBUTE_PLACEHOLDER] = SPAN("placeholder"),
+    [ATTRIBUTE_HTTP_EQUIV] = SPAN("http-equiv"),
+    [ATTRIBUTE_CONTENT] = SPAN("content"),
+    [ATTRIBUTE_ONLOAD] = SPAN("onload"),
+    [ATTRIBUTE_ONCLICK] = SPAN("onclick"),
+    [ATTRIBUTE_Y] = SPAN("y"),
+    [ATTRIBUTE_DY] = SPAN("dy"),
 };
 
 /* Takes bytes up to white space, ">" or one of the two stops. */
@@ -149,4 +170,15 @@ Span markup_take_raw(MarkupScanner *scanner, Span name)
     Span content = span_between(scanner->rest.bytes, rest.bytes);
     scanner->rest = rest;
     return content;
+}
+
+void markup_append_text(GString *html, Span text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.bytes[i];
+        if (c == '<' || c == '&' || c == '"')
+            g_string_append(html, c == '<' ? "&lt;" : c == '&' ? "&amp;" : "&quot;");
+        else
+            g_string_append_c(html, c);
+    }
 }

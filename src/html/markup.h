@@ -14,13 +14,30 @@ typedef enum Attribute {
     ATTRIBUTE_HREF,
     ATTRIBUTE_SRC,
     ATTRIBUTE_ACTION,
+    ATTRIBUTE_FORMACTION,
+    ATTRIBUTE_XLINK_HREF,
+    ATTRIBUTE_DATA,
     ATTRIBUTE_BACKGROUND,
     ATTRIBUTE_BGCOLOR,
     ATTRIBUTE_COLOR,
     ATTRIBUTE_TEXT,
     ATTRIBUTE_SIZE,
     ATTRIBUTE_MEDIA,
+    ATTRIBUTE_DIR,
+    ATTRIBUTE_OPEN,
+    ATTRIBUTE_ALT,
+    ATTRIBUTE_TYPE,
+    ATTRIBUTE_VALUE,
+    ATTRIBUTE_PLACEHOLDER,
+    ATTRIBUTE_HTTP_EQUIV,
+    ATTRIBUTE_CONTENT,
+    ATTRIBUTE_ONLOAD,
+    ATTRIBUTE_ONCLICK,
+    ATTRIBUTE_Y,
+    ATTRIBUTE_DY,
     ATTRIBUTE_COUNT,
+    ATTRIBUTE_FIRST_LINK = ATTRIBUTE_HREF,
+    ATTRIBUTE_LAST_LINK = ATTRIBUTE_BACKGROUND,
 } Attribute;
 
 /* Character references are not yet decoded. */
@@ -45,6 +62,9 @@ bool markup_next(MarkupScanner *scanner, Markup *markup);
 
 /* After the start tag of an element that holds no markup, such as <style>: takes its content. */
 Span markup_take_raw(MarkupScanner *scanner, Span name);
+
+/* Appends `text` as HTML, fit for an element or for an attribute in double quotes. */
+void markup_append_text(GString *html, Span text);
 
 static inline bool markup_has(const Markup *tag, Attribute attribute)
 {

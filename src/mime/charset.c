@@ -32,7 +32,6 @@ static const struct {
     {"cp949", "windows-949"},
     {"ks_c_5601-1987", "windows-949"},
     {"unicode-1-1-utf-7", "UTF-7"},
-    {"utf-16", "UTF-16LE"},
 };
 
 static GMimeParserOptions *unlabelled;
@@ -45,6 +44,16 @@ void charset_init(void)
     unlabelled = g_mime_parser_options_new();
     g_mime_parser_options_set_fallback_charsets(unlabelled,
                                                 (const char *[]){"utf-8", "windows-1252", NULL});
+}
+
+/* UTF-16 without a byte order mark is big-endian (RFC 2781, 4.3), but Windows writes it the other
+ * way. The zeros of its spaces and line ends show which. */
+static const char *order_utf16(Span bytes)
+{
+    ptrdiff_t big = 0;
+    for (size_t i = 0; i + 1 < bytes.size; i += 2)
+        big += (bytes.bytes[i] == 0) - (bytes.bytes[i + 1] == 0);
+    return big >= 0 ? "UTF-16BE" : "UTF-16LE";
 }
 
 /* ICU's name for the charset, or NULL. A byte order mark overrules the label. */
@@ -60,7 +69,8 @@ static const char *resolve(const char *label, Span bytes)
     for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
         if (strcmp(label, aliases[i].label) == 0)
             return aliases[i].charset;
-    return ucnv_getAlias(label, 0, &status);
+    const char *charset = ucnv_getAlias(label, 0, &status);
+    return g_strcmp0(charset, "UTF-16") == 0 ? order_utf16(bytes) : charset;
 }
 
 static bool is_wide(const char *charset)
@@ -99,19 +109,36 @@ static void decode_unlabelled(Span bytes, GString *buffer)
     g_string_assign(buffer, valid);
 }
 
+/* Two shifts in a row, as where two encoded words in ISO-2022-JP meet, stand for no character. */
+static void replace_fault(const void *context, UConverterToUnicodeArgs *arguments,
+                          const char *bytes, int32_t size, UConverterCallbackReason reason,
+                          UErrorCode *status)
+{
+    if (reason == UCNV_IRREGULAR)
+        *status = U_ZERO_ERROR;
+    else
+        UCNV_TO_U_CALLBACK_SUBSTITUTE(context, arguments, bytes, size, reason, status);
+}
+
+static bool convert(const char *charset, Span bytes, GString *buffer)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    UConverter *converter = ucnv_open(charset, &status);
+    ucnv_setToUCallBack(converter, replace_fault, NULL, NULL, NULL, &status);
+    g_string_set_size(buffer, bytes.size * 4);
+    int32_t size = ucnv_toAlgorithmic(UCNV_UTF8, converter, buffer->str, (int32_t)buffer->len,
+                                      bytes.bytes, (int32_t)bytes.size, &status);
+    g_string_truncate(buffer, (size_t)size);
+    ucnv_close(converter);
+    return U_SUCCESS(status);
+}
+
 Span charset_decode(const char *label, Span bytes, GString *buffer)
 {
     const char *charset = resolve(label, bytes);
     if (is_plain_ascii(charset, bytes))
         return bytes;
-    UErrorCode status = U_ZERO_ERROR;
-    if (charset) {
-        g_string_set_size(buffer, bytes.size * 4);
-        int32_t size = ucnv_convert("UTF-8", charset, buffer->str, (int32_t)buffer->len,
-                                    bytes.bytes, (int32_t)bytes.size, &status);
-        g_string_truncate(buffer, (size_t)size);
-    }
-    if (!charset || U_FAILURE(status))
+    if (!charset || !convert(charset, bytes, buffer))
         decode_unlabelled(bytes, buffer);
     return span_of_string(buffer);
 }

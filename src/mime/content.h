@@ -13,9 +13,20 @@ typedef enum ContentKind {
     CONTENT_OTHER,
 } ContentKind;
 
+/* What must be undone to get the plain text or HTML that the kind promises. */
+typedef enum Syntax {
+    SYNTAX_NONE,
+    SYNTAX_XML,
+    SYNTAX_CALENDAR,
+    SYNTAX_FIELDS, /* a header, or a report in the form of one */
+} Syntax;
+
 /* Starts as all zeros. */
 typedef struct Content {
-    ContentKind kind; /* set by content_settle */
+    ContentKind kind;   /* set by content_settle */
+    Syntax syntax;      /* the same */
+    bool is_attachment; /* the same: it is offered, or has a file name */
+    bool is_offered;    /* as a file to open: its disposition is "attachment" */
     Encoding encoding;
     bool has_encoding;
     bool joins_lines;             /* a space and a line end are no break at all (DelSp, RFC 3676) */

@@ -30,12 +30,15 @@ static const char *const extension_starts[] = {
     "greylist", "quarantine", "barracuda", "proofpoint", "ironport", "forefront", "ms-exchange-",
     "mimecast", "sophos", "pmx", "perlmx", "cmae", "cnfs", "brightmail", "tm-as", "klms", "kse-",
     "sa-", "assp", "ctch", "rbl", "dnsbl", "text-classification", "vade", "policyd",
+    "mox-", "haraka", "ymailisg", "mailchannels", "recommended-action", "vr-", "feas-", "fortimail",
+    "eset", "bitdefender", "kaspersky", "canit", "clx-", "icl-", "apple-action", "apple-moveto",
     NULL,
 };
 
 /* These stand anywhere after "x-". */
 static const char *const extension_words[] = {
     "spam", "virus", "scan", "bayes", "junk", "phish", "filter", "score", "verdict", "date", "time",
+    "reputation", "blacklist", "blocklist", "whitelist", "allowlist", "malware", "suspect",
     NULL,
 };
 /* clang-format on */

@@ -9,6 +9,7 @@ enum {
     LIMIT_HEADER_BYTES = 40 << 10, /* all but the first Subject, From, To and Reply-To */
     LIMIT_FIELDS = 1000,           /* the same */
     LIMIT_LABEL_BYTES = 80,        /* a media type, a charset or the name of a field */
+    LIMIT_COMMENT_BYTES = 256,     /* a comment among the parameters of a Content-* field */
     LIMIT_FILENAME_BYTES = 256,    /* its end is kept */
     LIMIT_NESTING = 32,            /* multiparts inside each other */
     LIMIT_ENCODED_NESTING = 2,     /* transfer-encoded messages inside each other */

@@ -80,7 +80,9 @@ static PartUse begin_part(void *context, const Content *content, unsigned altern
 {
     const Level *level = context;
     Mail *mail = level->mail;
-    parts_begin(&mail->parts, content, level->depth == 0 ? alternative : 0);
+    /* An invitation or a report is shown beside the text, whichever version of that is chosen. */
+    bool is_version = content->syntax == SYNTAX_NONE || span_has(span_of(content->type), "xhtml");
+    parts_begin(&mail->parts, content, level->depth == 0 && is_version ? alternative : 0);
     if (content->kind != CONTENT_MESSAGE)
         return content->kind == CONTENT_OTHER ? PART_SKIP : PART_DECODE;
     if (content->encoding == ENCODING_NONE)

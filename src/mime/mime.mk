@@ -14,6 +14,7 @@ libmime_a_SOURCES = \
 	src/mime/lines.c src/mime/lines.h \
 	src/mime/mail.c src/mime/mail.h \
 	src/mime/oddity.h \
+	src/mime/parameters.c src/mime/parameters.h \
 	src/mime/parts.c src/mime/parts.h \
 	src/mime/splitter.c src/mime/splitter.h \
 	src/mime/transfer_encoding.c src/mime/transfer_encoding.h

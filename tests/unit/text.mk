@@ -1,6 +1,10 @@
 TEXT_TEST_SUPPORT = tests/unit/text_support.c tests/unit/text_support.h
 TEXT_TEST_LINK = $(TEXT_LIBS) libbase.a $(GLIB_LIBS)
 
+check_PROGRAMS += tests/unit/text_carriers
+tests_unit_text_carriers_SOURCES = tests/unit/text_carriers.c $(TEXT_TEST_SUPPORT)
+tests_unit_text_carriers_LDADD = $(TEXT_TEST_LINK)
+
 check_PROGRAMS += tests/unit/text_delivery
 tests_unit_text_delivery_SOURCES = tests/unit/text_delivery.c $(TEXT_TEST_SUPPORT)
 tests_unit_text_delivery_LDADD = $(TEXT_TEST_LINK)
