@@ -62,9 +62,11 @@ namespace inbox {
 """
 SETTINGS = {
     "2.3": "mail_plugins = quota zlib\n"
-           "plugin {\n  zlib_save = gz\n  quota = count:Quota\n  quota_vsizes = yes\n}\n" + FOLDERS,
+           "plugin {\n  zlib_save = gz\n  quota = count:Quota\n  quota_vsizes = yes\n}\n"
+           "protocol imap {\n  mail_plugins = $mail_plugins imap_quota\n}\n" + FOLDERS,
     "2.4": "mail_plugins = quota mail_compress\nmail_compress_write_method = gz\n"
-           "quota Quota {\n}\n" + FOLDERS,
+           "quota Quota {\n}\n"
+           "protocol imap {\n  mail_plugins {\n    imap_quota = yes\n  }\n}\n" + FOLDERS,
 }
 LMTP_SETTINGS = Path("/etc/dovecot/conf.d/20-lmtp.conf")
 
