@@ -4,12 +4,13 @@ import contextlib
 import itertools
 import json
 import socket
+import subprocess
 import time
 
 import pytest
 
 from support import mail
-from support.control import Control, record, request
+from support.control import Control, import_records, record, request
 from support.programs import wait_for
 from support.watch import (assert_scans_rightly, descriptors, is_sanitized, meanwhile, megabytes,
                            metrics, report_counts)
@@ -70,9 +71,23 @@ def test_a_message_that_is_cut_short_is_not_learned(daemon):
     assert report_counts(daemon, "-u", "bob")["spam"] == 0
 
 
-def test_silent_slow_and_deaf_clients_time_out(trained):
+@contextlib.contextmanager
+def under_a_pager(daemon, *arguments):
+    """The command's reader pauses until the block ends, and must then get all of the output."""
+    with subprocess.Popen([daemon.hamsift, "-s", daemon.control_socket, *arguments],
+                          stdout=subprocess.PIPE) as client:
+        client.stdout.peek()
+        yield
+        time.sleep(1)
+        assert len(client.stdout.read()) > 1_000_000, "the buffers on the way would hold it all"
+    assert client.returncode == 0
+
+
+def test_silent_slow_and_deaf_clients_time_out_but_not_a_pager(trained):
+    import_records(trained, [record(n, "spam", range(2000), "ann") for n in range(100)])
     assert_serves_others(trained)
-    with Control(trained) as deaf, Control(trained) as silent, Control(trained) as slow:
+    with (under_a_pager(trained, "export", "-u", "ann"), under_a_pager(trained, "backup", "-"),
+          Control(trained) as deaf, Control(trained) as silent, Control(trained) as slow):
         deaf.write(request("explain", mail.spam(0), site=True, all=True) * 100)
         slow.write(request("check", site=True, size=1000))
         assert_serves_others(trained, 1)

@@ -5,6 +5,7 @@ import grp
 import itertools
 import os
 import pwd
+import shutil
 import signal
 import socket
 from pathlib import Path
@@ -168,3 +169,15 @@ def test_refuses_to_stay_root_unasked(daemon):
     daemon.configure(user=None)
     assert "refusing to read mail as root" in run(*daemon.command(), status=78).stderr
     assert not list(daemon.database.parent.iterdir())
+
+
+def test_under_systemd_a_moved_control_socket_is_found_in_its_usual_place(daemon, scratch):
+    folder = scratch / "run"
+    folder.mkdir()
+    shutil.chown(folder, daemon.database.parent.stat().st_uid)
+    daemon.start(env={"RUNTIME_DIRECTORY": str(folder)})
+    run(daemon.hamsift, "-s", folder / "control.sock", "reload")
+    daemon.stop()
+    assert not list(folder.iterdir())
+    daemon.start(env={"RUNTIME_DIRECTORY": str(folder)}, control={"socket": folder / "control.sock"})
+    daemon.cli("reload")

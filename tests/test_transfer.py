@@ -1,10 +1,13 @@
 """export, import and reset."""
 
+import contextlib
 import json
+import sqlite3
 
 import pytest
 
 from support import mail
+from support.control import exported, import_records, record
 from support.saved import LINE_FORMS
 from support.terminal import Terminal
 
@@ -130,3 +133,24 @@ def test_reset_does_not_erase_the_successor_of_someone_who_left(reported):
     assert f"alias of {BOB}" in reported.cli("reset", "-u", "leaver", "--yes", status=64).stderr
     assert reported.json("reset", "-u", "\\leaver", "--yes") == [{"user": "leaver", "erased": 1}]
     assert users(reported) == [BOB]
+
+
+def test_an_import_spells_names_as_mail_does(daemon):
+    names = ["Carl@Example.org", "<carl@example.org.>", "Dora", 'a"b@example.org']
+    import_records(daemon.start(), [record(n, "spam", [7], name) for n, name in enumerate(names)])
+    assert [model["user"] for model in daemon.json("users")] == [
+        'a"b@example.org', "carl@example.org", "dora"]
+    assert daemon.json("reset", "-u", "Carl@Example.org", "--yes")[0]["erased"] == 2
+
+
+@pytest.mark.parametrize("name", ["Carl@Example.org", "carl+old@example.org", "carl@localhost"])
+def test_a_model_that_no_address_leads_to_can_be_exported_and_reset(daemon, name):
+    """Release 1.0 imported names as they were spelled, and settings change."""
+    others = ["carl", "carl@example.org"]
+    import_records(daemon.start(), [record(1, "spam", [7], user) for user in [*others, "odd"]])
+    daemon.stop()
+    with contextlib.closing(sqlite3.connect(daemon.database)) as database, database:
+        database.execute("UPDATE models SET name = ? WHERE name = 'odd'", [name])
+    assert [line["user"] for line in exported(daemon.start(), "-u", name)] == [name]
+    assert daemon.json("reset", "-u", name, "--yes") == [{"user": name, "erased": 1}]
+    assert [model["user"] for model in daemon.json("users")] == others

@@ -63,7 +63,7 @@ int channel_dial_address(const struct sockaddr *address, socklen_t size)
 
 void channel_set_timeout(Channel *channel, int seconds)
 {
-    channel->deadline = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
+    channel->deadline = seconds ? g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND : 0;
 }
 
 static bool await(Channel *channel, short events, GError **error)

@@ -22,7 +22,7 @@ int channel_dial(const char *path);
 int channel_dial_address(const struct sockaddr *address, socklen_t size);
 
 /* Sets a deadline, `seconds` from now, after which a call that has to wait fails with EX_TEMPFAIL.
- * A new channel has no deadline. */
+ * With 0 there is no deadline, as on a new channel. */
 void channel_set_timeout(Channel *channel, int seconds);
 
 /* Waits up to `milliseconds` for input or for the peer to hang up. Returns whether either came. */

@@ -1,8 +1,10 @@
 #include "daemon/sockets.h"
 
+#include "base/protocol.h"
 #include "daemon/listener.h"
 #include "daemon/milter/milter.h"
 
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -27,6 +29,20 @@ static bool open_milter(Sockets *sockets, const Settings *settings, const Accoun
     return true;
 }
 
+/* The commands that systemd runs, such as `hamsift reload`, do not read the configuration. A link
+ * in the unit's own folder, which systemd empties at each stop, leads them to a socket that was
+ * moved. */
+static char *link_from_usual_place(const char *path)
+{
+    const char *folder = g_getenv("RUNTIME_DIRECTORY");
+    if (!folder)
+        return NULL;
+    g_autofree char *name = g_path_get_basename(CONTROL_SOCKET_DEFAULT);
+    g_autofree char *link = g_strdup_printf("%.*s/%s", (int)strcspn(folder, ":"), folder, name);
+    g_autofree char *target = g_canonicalize_filename(path, NULL);
+    return symlink(target, link) == 0 ? g_steal_pointer(&link) : NULL;
+}
+
 bool sockets_open(Sockets *sockets, const Settings *settings, const Account *account,
                   GError **error)
 {
@@ -36,10 +52,12 @@ bool sockets_open(Sockets *sockets, const Settings *settings, const Account *acc
                        &sockets->control, error))
         return false;
     sockets->control_path = settings->control.endpoint.name;
-    if (open_milter(sockets, settings, account, error))
-        return true;
-    sockets_withdraw(sockets);
-    return false;
+    if (!open_milter(sockets, settings, account, error)) {
+        sockets_withdraw(sockets);
+        return false;
+    }
+    sockets->control_link = link_from_usual_place(sockets->control_path);
+    return true;
 }
 
 void sockets_withdraw(Sockets *sockets)
@@ -47,5 +65,8 @@ void sockets_withdraw(Sockets *sockets)
     unlink(sockets->control_path);
     if (sockets->milter_path)
         unlink(sockets->milter_path);
+    if (sockets->control_link)
+        unlink(sockets->control_link);
     g_clear_pointer(&sockets->milter_path, g_free);
+    g_clear_pointer(&sockets->control_link, g_free);
 }

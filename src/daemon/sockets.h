@@ -8,6 +8,7 @@ typedef struct Sockets {
     int tcp;           /* the milter's if it is on TCP, or -1 */
     char *milter_path; /* of libmilter's socket, which is a private one behind TCP */
     const char *control_path;
+    char *control_link; /* to it, from its usual place; or NULL */
 } Sockets;
 
 /* Makes any folder that is missing too. After a failure it leaves no socket behind. Call it before

@@ -10,7 +10,7 @@ void model_info_clear(ModelInfo *info)
 
 static ModelInfo describe(const char *model, const ModelRow *row, const ModelRow *site)
 {
-    ModelInfo info = {g_strdup(model), row->totals, .last_report = row->last_report};
+    ModelInfo info = {g_strdup(model), row->id != 0, row->totals, .last_report = row->last_report};
     for (Label label = 0; label < LABEL_COUNT; label++) {
         int64_t own = is_site_model(model) ? 0 : row->totals.messages[label];
         info.needs[label] = MAX(0, SCORE_MIN_REPORTS - site->totals.messages[label] - own);

@@ -5,6 +5,7 @@
 
 typedef struct ModelInfo {
     char *name;
+    bool exists; /* it has a report or a fact */
     Totals totals;
     int64_t last_report;        /* microseconds since 1970, or 0 */
     int64_t needs[LABEL_COUNT]; /* more reports before it gives verdicts */

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #define STATEMENT_TEXT(name, text) (text),
 static const char *const statement_texts[] = {STATEMENTS(STATEMENT_TEXT)};
@@ -200,6 +201,7 @@ void db_check_integrity(Db *db, GPtrArray *problems)
 void db_copy(Db *db, const char *path)
 {
     Db *copy = db_open(path, true);
+    unlink(path);
     sql_script(copy, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
     if (!db->error && !copy->error) {
         sqlite3_backup *backup = sqlite3_backup_init(copy->handle, "main", db->handle, "main");

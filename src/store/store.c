@@ -112,11 +112,20 @@ static bool open_writer(Store *store, GError **error)
     return db_end(db, error) == SQLITE_OK;
 }
 
+static char *snapshot_path(const Store *store)
+{
+    return g_strconcat(store->file.path, "-snapshot", NULL);
+}
+
 static bool open_file(Store *store, GError **error)
 {
     GError *cause = NULL;
-    if (db_file_claim(&store->file, &cause) && !open_writer(store, &cause))
-        close_connections(store);
+    if (db_file_claim(&store->file, &cause)) {
+        g_autofree char *left_by_a_crash = snapshot_path(store);
+        unlink(left_by_a_crash);
+        if (!open_writer(store, &cause))
+            close_connections(store);
+    }
     db_file_watch(&store->file);
     HOLD(&store->mutex);
     g_clear_error(&store->why_closed);
@@ -285,18 +294,17 @@ bool store_end(Store *store, Db *db, GError **error)
 
 int store_backup(Store *store, GError **error)
 {
-    static GMutex one_at_a_time; /* so that one name serves, and a crash leaves one file at most */
+    static GMutex one_at_a_time; /* so that one name serves */
     HOLD(&one_at_a_time);
     Db *db = store_read(store, error);
     if (!db)
         return -1;
-    g_autofree char *path = g_strconcat(store->file.path, "-snapshot", NULL);
+    g_autofree char *path = snapshot_path(store);
     int fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (fd < 0)
         db_abort(db, g_error_new(HAMSIFT_ERROR, EX_TEMPFAIL, "%s: %s", path, g_strerror(errno)));
     else
         db_copy(db, path);
-    unlink(path);
     if (store_end(store, db, error))
         return fd;
     if (fd >= 0)

@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "base/model_name.h"
+#include "users/address.h"
 
 #include <pwd.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { PASSWD_BUFFER_SIZE = 16 * 1024 };
@@ -30,6 +32,20 @@ Peer peer_of_uid(uid_t uid)
     if (!found || !*found->pw_name || !g_utf8_validate(found->pw_name, -1, NULL))
         return (Peer){.uid = uid};
     return (Peer){uid, g_strdup(found->pw_name), model_of_login(found->pw_name, uid)};
+}
+
+char *access_spell_model(const char *name)
+{
+    /* A quote or a backslash in a model's name is what was left after unquoting. */
+    g_autofree char *normal = strpbrk(name, "\"\\") ? NULL : address_normalise(name);
+    if (!normal || g_str_equal(normal, name))
+        return g_strdup(name);
+    g_autofree char *buffer = g_malloc(PASSWD_BUFFER_SIZE);
+    struct passwd entry;
+    struct passwd *login = NULL;
+    if (!strchr(name, '@'))
+        getpwnam_r(name, &entry, buffer, PASSWD_BUFFER_SIZE, &login);
+    return login ? model_of_login(name, login->pw_uid) : g_steal_pointer(&normal);
 }
 
 void peer_clear(Peer *peer)

@@ -16,6 +16,10 @@ Peer peer_of_uid(uid_t uid);
 void peer_clear(Peer *peer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Peer, peer_clear)
 
+/* The model's name as mail would spell it: `Carl@Example.org` is `carl@example.org`. The caller
+ * frees it. May wait for the name service. */
+char *access_spell_model(const char *name);
+
 /* Root, and the daemon's own user. */
 bool uid_is_admin(uid_t uid);
 

@@ -56,10 +56,17 @@ bool request_has_room(const Request *request, GError **error)
            fail(error, EX_TEMPFAIL, "the database's disk is nearly full");
 }
 
+void request_time_reply(Request *request)
+{
+    int seconds = request->is_listing ? 0 : PROTOCOL_TIMEOUT_SECONDS;
+    channel_set_timeout(request->channel, request->is_broken ? 1 : seconds);
+}
+
 bool request_send_part(Request *request, json_t *line, GError **error)
 {
     json_object_set_new(line, "more", json_true());
-    channel_set_timeout(request->channel, PROTOCOL_TIMEOUT_SECONDS);
+    request->is_listing = json_integer_value(json_object_get(request->fields, "size")) == 0;
+    request_time_reply(request);
     bool sent = channel_write_object(request->channel, line, error);
     json_decref(line);
     request->is_broken |= !sent;

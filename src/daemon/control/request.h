@@ -16,9 +16,10 @@ typedef struct Request {
 
     Policy *policy;
     json_t *fields;
-    char *model;    /* NULL for all, or for a command that names none */
-    size_t unread;  /* bytes that follow the line */
-    bool is_broken; /* the connection can carry no further request */
+    char *model;     /* NULL for all, or for a command that names none */
+    size_t unread;   /* bytes that follow the line */
+    bool is_broken;  /* the connection can carry no further request */
+    bool is_listing; /* it carries no message, and its reply has several lines */
 } Request;
 
 void request_clear(Request *request);
@@ -39,6 +40,10 @@ GString *request_read_all(Request *request, GError **error);
 /* Whether the peer may add to the database. Once its disk is nearly full, only trusted peers may.
  */
 bool request_has_room(const Request *request, GError **error);
+
+/* Starts the time that the client has to take the next piece of the reply. A listing, such as an
+ * export, has no limit, because its reader may be a person with a pager. */
+void request_time_reply(Request *request);
 
 /* Sends a line that is not the reply's last. Takes `line`. */
 bool request_send_part(Request *request, json_t *line, GError **error);

@@ -1,8 +1,8 @@
 #include "base/error.h"
-#include "base/protocol.h"
 #include "daemon/control/handlers.h"
 #include "daemon/control/peer_log.h"
 #include "model/export.h"
+#include "model/model_info.h"
 #include "model/refit_scheduler.h"
 #include "model/verify.h"
 
@@ -51,7 +51,6 @@ static bool send_file(Request *request, int fd, off_t size, GError **error)
         ssize_t got = pread(fd, piece, BACKUP_PIECE, sent);
         if (got <= 0)
             return fail(error, EX_IOERR, "reading the copy: %s", g_strerror(errno));
-        channel_set_timeout(request->channel, PROTOCOL_TIMEOUT_SECONDS);
         if (!channel_write_bytes(request->channel, piece, (size_t)got, error))
             return false;
         sent += got;
@@ -82,8 +81,31 @@ static bool send_line(void *request, json_t *line, GError **error)
     return request_send_part(request, line, error);
 }
 
+/* No address may lead to a model any more: it was imported under an odd name, or the settings have
+ * changed since. An admin can still give the name that `hamsift users` shows. */
+static bool prefer_stranded_model(Request *request, GError **error)
+{
+    const char *user = request_text(request, "user");
+    if (!user || !uid_is_admin(request->peer->uid))
+        return true;
+    user += *user == '\\';
+    g_autofree char *usual = resolver_literal_model(policy_resolver(request->policy), user, NULL);
+    g_auto(ModelInfo) info = {0};
+    if (!usual || g_str_equal(usual, user))
+        return true;
+    if (!model_info_read(filter_models(request->filter), user, &info, error))
+        return false;
+    if (info.exists) {
+        g_free(request->model);
+        request->model = g_strdup(user);
+    }
+    return true;
+}
+
 json_t *serve_export(Request *request, GError **error)
 {
+    if (!prefer_stranded_model(request, error))
+        return NULL;
     return export_ledgers(filter_models(request->filter), request->model, send_line, request,
                           error);
 }
@@ -92,7 +114,7 @@ json_t *serve_export(Request *request, GError **error)
 static bool is_named_outright(const Request *request, GError **error)
 {
     const char *user = request_text(request, "user");
-    if (!user || g_strcmp0(user, request->model) == 0)
+    if (!user || g_strcmp0(user + (*user == '\\'), request->model) == 0)
         return true;
     g_autofree char *named = resolver_literal_model(policy_resolver(request->policy), user, NULL);
     return g_strcmp0(named, request->model) == 0 ||
@@ -105,7 +127,7 @@ static bool is_named_outright(const Request *request, GError **error)
 json_t *serve_reset(Request *request, GError **error)
 {
     Filter *filter = request->filter;
-    if (!is_named_outright(request, error))
+    if (!prefer_stranded_model(request, error) || !is_named_outright(request, error))
         return NULL;
     if (request_flag(request, "preview"))
         return serve_stats(request, error);

@@ -119,10 +119,8 @@ json_t *serve_import(Request *request, GError **error)
         feedback_clear(&feedback);
         return NULL;
     }
-    if (request->model) {
-        g_free(feedback.model);
-        feedback.model = g_strdup(request->model);
-    }
+    g_autofree char *exported = feedback.model;
+    feedback.model = request->model ? g_strdup(request->model) : access_spell_model(exported);
     reply_queue_submit(request, feedback, false);
     return NULL;
 }

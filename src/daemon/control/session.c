@@ -85,7 +85,7 @@ static bool serve_request(Request *request)
     if (!reply)
         return !request->is_broken;
     bool is_heard = reply_queue_answer_all(request->replies);
-    channel_set_timeout(request->channel, request->is_broken ? 1 : PROTOCOL_TIMEOUT_SECONDS);
+    request_time_reply(request);
     return is_heard && channel_write_object(request->channel, reply, NULL) && !request->is_broken;
 }
 
