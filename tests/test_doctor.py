@@ -13,6 +13,7 @@ import pytest
 
 from support import mail
 from support.host import mount, write
+from support.maildir import Maildir
 from support.programs import BUILD, run
 
 SOCKET = "/var/spool/postfix/hamsift/milter.sock"
@@ -89,6 +90,25 @@ def test_no_report_for_weeks(trained):
     assert finding["status"] == "warning" and "30 days" in finding["message"]
     trained.cli("spam", "-u", "bob", stdin=mail.spam(1000))
     assert statuses(about("feedback", trained)) == ["ok"]
+
+
+def test_the_last_sync(daemon, scratch):
+    box = Maildir(scratch / "Maildir")
+    box.fill(mail.ham, range(20))
+    box.fill(mail.spam, range(20), ".Junk")
+    box.add(b"not mail\n")
+    daemon.start().cli("sync", "-u", "bob", box, status=65)
+    [finding] = about("sync", daemon)
+    assert finding["status"] == "warning" and "all of 1 mailbox" in finding["message"]
+    daemon.cli("sync", "-u", "bob", box)
+    assert statuses(about("sync", daemon)) == ["ok"]
+    assert statuses(about("training", daemon)) == ["note"]
+    daemon.stop()
+    with sqlite3.connect(daemon.database) as database:
+        database.execute("UPDATE sync_runs SET time = time - 5 * 86400")
+    database.close()
+    [finding] = about("sync", daemon.start())
+    assert finding["status"] == "warning" and "5 days" in finding["message"]
 
 
 def test_a_file_that_is_no_database(daemon):

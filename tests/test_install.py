@@ -65,3 +65,6 @@ def test_does_the_main_job_from_a_fresh_prefix(scratch, daemon, obtain):
     assert len(scores.text.splitlines()) == 48
     unit = (prefix / "lib/systemd/system/hamsift.service").read_text()
     assert f"ExecStart={daemon.hamsiftd}\n" in unit
+    unit = (prefix / "lib/systemd/system/hamsift-sync.service").read_text()
+    assert f"ExecStart={daemon.hamsift} sync --dovecot\n" in unit
+    assert (prefix / "lib/systemd/system/hamsift-sync.timer").exists()

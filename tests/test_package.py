@@ -12,6 +12,7 @@ from support.host import HOSTNAME, SERVERS, add_users, private_host, write
 from support.needs import built_package
 from support.programs import run
 from support.site import InstalledDaemon, Postfix, Site
+from support.systemd import allowed_calls, unit_values
 
 pytestmark = pytest.mark.installation
 
@@ -90,31 +91,19 @@ def test_systemd_accepts_the_unit_and_finds_it_confined(bare_site):
     run("systemd-analyze", "security", "--offline=true", "--threshold=20", UNIT)
 
 
-def unit_values(key):
-    return re.findall(rf"^{key}=(.*)", UNIT.read_text(), re.MULTILINE)
-
-
-def system_calls(name):
-    """Expands a set such as @chown."""
-    if not name.startswith("@"):
-        return {name}
-    members = re.findall(r"^ +([@\w-]+)$", run("systemd-analyze", "syscall-filter", name).text,
-                         re.MULTILINE)
-    return set().union(*map(system_calls, members))
-
-
-def allowed_calls():
-    allowed = set()
-    for value in unit_values("SystemCallFilter"):
-        calls = set().union(*map(system_calls, value.lstrip("~").split()))
-        allowed = allowed - calls if value.startswith("~") else allowed | calls
-    return allowed
+def test_the_sync_timer_is_installed_and_left_to_the_admin(bare_site):
+    install_hamsift()
+    timer, service = UNIT.with_name("hamsift-sync.timer"), UNIT.with_name("hamsift-sync.service")
+    run("systemd-analyze", "verify", "--recursive-errors=no", "--man=no", timer, service)
+    run("systemd-analyze", "security", "--offline=true", "--threshold=25", service)
+    enabled = Path("/etc/systemd/system").glob("*.wants/hamsift*")
+    assert [link.name for link in enabled] == [UNIT.name]
 
 
 def writable_folders():
-    return (*(f"/var/lib/{name}" for name in unit_values("StateDirectory")),
-            *(f"/run/{name}" for name in unit_values("RuntimeDirectory")),
-            *(path.lstrip("-") for path in unit_values("ReadWritePaths")),
+    return (*(f"/var/lib/{name}" for name in unit_values(UNIT, "StateDirectory")),
+            *(f"/run/{name}" for name in unit_values(UNIT, "RuntimeDirectory")),
+            *(path.lstrip("-") for path in unit_values(UNIT, "ReadWritePaths")),
             "/tmp/", "/var/tmp/", "/dev/null")
 
 
@@ -148,9 +137,9 @@ def test_the_unit_allows_all_that_the_daemon_does(bare_site, milter):
     calls = trace_a_working_day(bare_site, milter={"socket": milter},
                                 users={"aliases": ["/etc/aliases"]})
 
-    assert {call.partition("(")[0] for call in calls} - allowed_calls() == set()
+    assert {call.partition("(")[0] for call in calls} - allowed_calls(UNIT) == set()
     families = {re.match(r"socket\((\w+)", call)[1] for call in calls if call.startswith("socket(")}
-    assert families <= set(unit_values("RestrictAddressFamilies")[0].split())
+    assert families <= set(unit_values(UNIT, "RestrictAddressFamilies")[0].split())
     assert not [call for call in calls if "PROT_WRITE|PROT_EXEC" in call]
     changed = {path for call in calls if CHANGES_A_FILE.match(call) and "EEXIST" not in call
                for path in re.findall(r'"(/[^"]*)"', call)}

@@ -82,6 +82,12 @@ def test_what_counts_as_good_mail(daemon, box):
         assert (total(learned, "ham"), total(learned, "spam")) == (case in good, 0), case
 
 
+def test_flags_after_another_sign_than_the_colon(daemon, box):
+    for number, name in enumerate(["a;2,S", "b!2,S", "c!host;2,S", "d;2,ST", "e!2,"]):
+        box.add(mail.ham(number)).rename(box.top / "cur" / name)
+    assert sync(daemon.start(), box)["INBOX"]["ham"] == 3
+
+
 def test_mail_is_learned_once_it_has_been_kept(daemon, box):
     path = box.add(mail.ham(1), flags=None, days=0)
     sync(daemon.start(), box)
@@ -148,6 +154,27 @@ def test_deleted_mail_is_no_ham_and_expired_mail_stays_learned(daemon, box):
     box.move(deleted, ".Trash")
     assert sync(daemon, box)["Trash"]["taken_back"] == 1
     assert labels(daemon) == ["ham", "spam"]
+
+
+def test_the_mark_for_deletion_takes_ham_back_unless_the_message_was_moved(daemon, box):
+    deleted, moved = box.fill(mail.ham, range(2))
+    sync(daemon.start(), box)
+    box.add(moved.read_bytes(), ".Work")
+    for path in deleted, moved:
+        box.move(path, "", flags="ST")
+    assert sync(daemon, box)["INBOX"]["taken_back"] == 1
+    assert daemon.json("forget", "-u", USER, stdin=mail.ham(1))[0]["result"] == "forgotten"
+    assert total(sync(daemon, box), "opened") == 0
+
+
+def test_spam_that_came_twice_stays_spam_when_the_copy_in_junk_expires(trained, box):
+    box.add(mail.spam(500), flags="")
+    junked = box.add(mail.spam(500), ".Junk")
+    trained.cli("spam", "--moved", "-u", USER, junked)
+    sync(trained, box)
+    junked.unlink()
+    sync(trained, box)
+    assert labels(trained) == ["spam"]
 
 
 def test_what_was_forgotten_stays_forgotten_until_a_report_or_a_reset(daemon, box):
@@ -253,8 +280,6 @@ def test_it_goes_on_past_what_is_not_mail_and_records_the_failure(daemon, box):
     assert all(path.name in result.stderr for path in bad) and "compressed" in result.stderr
     assert labels(daemon) == ["ham"]
     assert last_sync(daemon)["failures"] == 1
-    for path in bad:
-        path.unlink()
     assert total(sync(daemon, box), "opened") == 0
     assert last_sync(daemon)["failures"] == 0
     assert abs(last_sync(daemon)["last_time"] - time.time()) < 600

@@ -1,6 +1,7 @@
 """`hamsift sync --dovecot` against the real doveadm."""
 
 import imaplib
+import re
 import time
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from support import mail
 from support.control import exported
 from support.dovecot import succeeded
 from support.host import write
-from support.programs import run
+from support.maildir import Maildir
+from support.programs import SOURCE, run
 from support.server import VMAIL
+from support.systemd import allowed_calls, unit_values
 
 pytestmark = pytest.mark.root
 
@@ -40,7 +43,8 @@ def append(client, folder, messages, flags="\\Seen"):
 
 
 def labels(daemon, user):
-    return sorted(report["label"] for report in exported(daemon, "-u", user) if "label" in report)
+    return sorted(report["label"] for report in exported(daemon, "-u", f"\\{user}")
+                  if "label" in report)
 
 
 def state():
@@ -99,3 +103,76 @@ def test_three_users_on_compressed_mdbox(site, dovecot_version):
         succeeded(client.store("*", "+FLAGS", "\\Deleted"))
     assert sync(daemon, "-u", USERS[0]).text.endswith("1 learned as ham\n")
     assert labels(daemon, USERS[0]) == ["ham"] * 23 + ["spam"] * 25
+
+
+def test_it_goes_on_past_a_broken_message_and_a_broken_mailbox(site, dovecot_version):
+    site.start_dovecot(dovecot_version)
+    # A name from Dovecot is final: this catch-all must not lead all three to one model.
+    write("/etc/hamsift/virtual", "@example.org carol@example.org\n")
+    daemon = site.start_hamsift(users={"virtual": ["/etc/hamsift/virtual"]})
+    boxes = [Maildir(VMAIL / user.partition("@")[0] / "Maildir") for user in USERS]
+    paths = [box.fill(mail.ham, range(5), ".Work") for box in boxes]
+    unseen = boxes[2].add(mail.ham(9), flags=None)
+    run("chown", "-R", "vmail:", VMAIL)
+    boxes[0].top.chmod(0)
+    paths[1][2].chmod(0)
+    result = sync(daemon, status=None)
+    assert result.returncode != 0
+    assert all(f"{user}: doveadm failed" in result.stderr for user in USERS[:2])
+    assert [len(labels(daemon, user)) for user in USERS] == [0, 4, 5]
+    assert unseen.exists()
+    boxes[0].top.chmod(0o700)
+    paths[1][2].chmod(0o600)
+    sync(daemon)
+    assert [len(labels(daemon, user)) for user in USERS] == [5, 5, 5]
+    for name, cause in (("nobody@example.org", "doesn't exist"), ("*", "many users")):
+        assert cause in sync(daemon, "-u", name, status=67).stderr
+
+
+VIRTUAL = {
+    "2.3": "mail_plugins = virtual\nnamespace views {\n  prefix = Views.\n  separator = .\n"
+           "  location = virtual:/etc/dovecot/views:INDEX=~/views\n}\n",
+    "2.4": "mail_plugins {\n  virtual = yes\n}\nnamespace views {\n  prefix = Views.\n"
+           "  separator = .\n  mail_driver = virtual\n  mail_path = /etc/dovecot/views\n"
+           "  mail_index_path = ~/views\n  mailbox_list_layout = fs\n}\n",
+}
+
+
+def test_a_virtual_folder_of_all_mail_changes_no_label(site, dovecot_version):
+    write("/etc/dovecot/views/Everything/dovecot-virtual", "*\n  all\n")
+    site.start_dovecot(dovecot_version, settings=VIRTUAL)
+    box = Maildir(VMAIL / "bob/Maildir")
+    box.fill(mail.ham, range(3), ".Work")
+    box.fill(mail.spam, range(2), ".Junk")
+    run("chown", "-R", "vmail:", VMAIL)
+    daemon = site.start_hamsift()
+    sync(daemon, "-u", USERS[1])
+    assert labels(daemon, USERS[1]) == ["ham"] * 3 + ["spam"] * 2
+    assert sync(daemon, "-u", USERS[1]).text.endswith("nothing new to learn\n")
+
+
+def test_a_maildir_has_the_special_use_that_dovecot_gives_it(site, dovecot_version, scratch):
+    site.start_dovecot(dovecot_version, settings=FOLDERS)
+    box = Maildir(scratch / "Maildir")
+    box.add(mail.spam(1), ".M&APw-ll")
+    daemon = site.start_hamsift()
+    daemon.cli("sync", "-u", USERS[1], box)
+    assert labels(daemon, USERS[1]) == ["spam"]
+
+
+def test_the_unit_allows_all_that_sync_does(site, dovecot_version):
+    unit, trace = SOURCE / "systemd/hamsift-sync.service.in", site.folder / "trace"
+    dovecot = site.start_dovecot(dovecot_version, mail_format="mdbox")
+    daemon = site.start_hamsift()
+    with dovecot.imap(USERS[1]) as client:
+        append(client, "INBOX", [mail.ham(1)])
+    capabilities = unit_values(unit, "CapabilityBoundingSet")[0].lower().split()
+    kept = "".join(f",+{name.removeprefix('cap_')}" for name in capabilities)
+    # LeakSanitizer cannot work under strace.
+    run("strace", "-f", "-o", trace, "unshare", "--net", "setpriv", "--no-new-privs",
+        f"--bounding-set=-all{kept}", "hamsift", "sync", "--dovecot",
+        env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert labels(daemon, USERS[1]) == ["ham"]
+    since_start = re.split(r'execve\("[^"]*/hamsift".* = 0\n', trace.read_text())[1]
+    assert set(re.findall(r"^\d+ +(\w+)\(", since_start, re.MULTILINE)) <= allowed_calls(unit)
+    assert set(re.findall(r" socket\((\w+)", since_start)) == {"AF_UNIX"}

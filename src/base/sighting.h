@@ -21,6 +21,7 @@ enum {
     SIGHTING_ANSWERED = 1 << 1,
     SIGHTING_FLAGGED = 1 << 2,
     SIGHTING_CALLED_JUNK = 1 << 3, /* a mail client has given it the keyword Junk or $Junk */
+    SIGHTING_DELETED = 1 << 4,     /* marked so, and not yet expunged */
 };
 
 /* In one list, and in what the daemon remembers of one user. */
@@ -37,8 +38,8 @@ typedef struct Sighting {
 typedef struct SyncNote {
     int64_t key; /* its Sighting's */
     Digest digest;
-    FolderRole role;
-    int situation; /* why it was last opened; see filter/sync_policy.h */
+    FolderRole role; /* of the folder; FOLDER_JUNK also once a copy was seen in Junk beside it */
+    int situation;   /* why it was last opened; see filter/sync_policy.h */
 } SyncNote;
 
 typedef struct SyncRun {

@@ -19,6 +19,7 @@ struct Child {
     GString *buffer;
     size_t taken;
     const char *why_stopped; /* NULL unless we gave up on it */
+    const char *bad_phrase;  /* or NULL */
 };
 
 static void child_free(Child *child)
@@ -84,15 +85,21 @@ bool child_read_until(Child *child, const char *delimiter, Span *piece)
     return false;
 }
 
+void child_fail_on(Child *child, const char *phrase)
+{
+    child->bad_phrase = phrase;
+}
+
 static bool check_status(const Child *child, int status, GError **error)
 {
     if (child->why_stopped)
         return fail(error, EX_IOERR, "stopped %s: %s", child->name, child->why_stopped);
-    if (g_spawn_check_wait_status(status, NULL))
-        return true;
     char complaint[COMPLAINT_MAX + 1] = "";
     if (pread(child->complaints, complaint, COMPLAINT_MAX, 0) <= 0)
         g_strlcpy(complaint, "it gave no reason", sizeof complaint);
+    if (g_spawn_check_wait_status(status, NULL) &&
+        !(child->bad_phrase && strstr(complaint, child->bad_phrase)))
+        return true;
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     return fail(error, code >= EX__BASE && code <= EX__MAX ? code : EX_IOERR, "%s failed: %.*s",
                 child->name, (int)strcspn(complaint, "\n"), complaint);

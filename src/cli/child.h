@@ -14,6 +14,9 @@ Child *child_start(const char *const *arguments, GError **error);
  * taken to end after ten silent minutes, or when a piece passes the limit on a message's size. */
 bool child_read_until(Child *child, const char *delimiter, Span *piece);
 
+/* Has child_finish fail if the program's complaints hold `phrase`, whatever its exit status. */
+void child_fail_on(Child *child, const char *phrase);
+
 /* Skips the rest of the output, waits for the program, and frees `child`. If the program failed,
  * the error has the first line of its complaint, and its exit status if that is one of sysexits.h.
  */

@@ -60,7 +60,7 @@ static GHashTable *group_copies(const SyncMemory *memory, const SyncListing *lis
     for (size_t i = 0; i < listing->count; i++) {
         const Sighting *sighting = &listing->sightings[i];
         const SyncNote *note = find_note(memory->notes, sighting);
-        if (note)
+        if (note && !(sighting->flags & SIGHTING_DELETED))
             ((Copies *)g_hash_table_lookup(table, &note->digest))->roles |=
                 1U << MIN(sighting->role, FOLDER_UNCLEAR);
     }
@@ -69,13 +69,19 @@ static GHashTable *group_copies(const SyncMemory *memory, const SyncListing *lis
 
 static Situation reason_to_open(Circumstances message, const SyncNote *note, GHashTable *table)
 {
+    bool is_deleted = message.sighting.flags & SIGHTING_DELETED;
     if (!note)
-        return sync_policy_situation(&message);
+        return is_deleted ? SITUATION_NONE : sync_policy_situation(&message);
     const Copies *copies = g_hash_table_lookup(table, &note->digest);
+    /* The mark counts as a move to Trash, unless it is what a client left behind in a move. */
+    if (is_deleted && (!copies->report || copies->roles != 0))
+        return SITUATION_NONE;
     message.was_opened = true;
     message.is_settled = note->situation == SITUATION_SETTLED;
     message.report = copies->report;
-    message.roles = copies->roles;
+    message.roles = is_deleted ? 1U << FOLDER_TRASH : copies->roles;
+    if (note->role == FOLDER_JUNK) /* see find_twins */
+        message.roles |= 1U << FOLDER_JUNK;
     message.was_in_junk = copies->was_in_junk;
     Situation situation = sync_policy_situation(&message);
     /* A report can be contradicted in the same way twice. Correcting it ends that situation. */
@@ -102,6 +108,23 @@ static GArray *find_stale(const GArray *notes, const SyncListing *listing)
     return keys;
 }
 
+/* The notes of kept messages that have a copy in Junk, changed to say so. When that copy expires,
+ * the one that stays has not been moved out of Junk. */
+static GArray *find_twins(const GArray *notes, const SyncListing *listing, GHashTable *table)
+{
+    GArray *twins = g_array_new(FALSE, FALSE, sizeof(SyncNote));
+    for (size_t i = 0; i < listing->count; i++) {
+        const SyncNote *note = find_note(notes, &listing->sightings[i]);
+        if (!note || (note->role != FOLDER_INBOX && note->role != FOLDER_FILED))
+            continue;
+        const Copies *copies = g_hash_table_lookup(table, &note->digest);
+        SyncNote twin = {note->key, note->digest, FOLDER_JUNK, note->situation};
+        if (copies->roles & 1U << FOLDER_JUNK)
+            g_array_append_val(twins, twin);
+    }
+    return twins;
+}
+
 bool sync_plan(Models *models, const SyncListing *listing, Situation *situations, GError **error)
 {
     g_auto(SyncMemory) memory = {0};
@@ -120,5 +143,6 @@ bool sync_plan(Models *models, const SyncListing *listing, Situation *situations
         situations[i] = reason_to_open(message, find_note(memory.notes, &message.sighting), table);
     }
     g_autoptr(GArray) stale = find_stale(memory.notes, listing);
-    return listing->is_dry_run || sync_memory_tidy(models, listing->model, stale, error);
+    g_autoptr(GArray) twins = find_twins(memory.notes, listing, table);
+    return listing->is_dry_run || sync_memory_tidy(models, listing->model, stale, twins, error);
 }

@@ -39,6 +39,7 @@ bool sync_memory_standing(Models *models, const char *model, const Digest *diges
 typedef struct Tidying {
     const char *model;
     const GArray *keys;
+    const GArray *notes;
 } Tidying;
 
 static void tidy(Batch *batch, void *data)
@@ -47,10 +48,13 @@ static void tidy(Batch *batch, void *data)
     Digest key = digest_of_text(tidying->model);
     for (guint i = 0; i < tidying->keys->len; i++)
         sync_notes_delete(batch_db(batch), &key, g_array_index(tidying->keys, int64_t, i));
+    for (guint i = 0; i < tidying->notes->len; i++)
+        sync_notes_save(batch_db(batch), &key, &g_array_index(tidying->notes, SyncNote, i));
     trim_reports(batch, tidying->model);
 }
 
-bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, GError **error)
+bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, const GArray *notes,
+                      GError **error)
 {
     Db *db = store_read(models->store, error);
     if (!db)
@@ -58,8 +62,8 @@ bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, GEr
     ModelRow row = model_row_find(db, model);
     if (!store_end(models->store, db, error))
         return false;
-    return (keys->len == 0 && !trim_has_too_much_inferred(&row)) ||
-           writer_run(models->writer, tidy, &(Tidying){model, keys}, error);
+    return (keys->len == 0 && notes->len == 0 && !trim_has_too_much_inferred(&row)) ||
+           writer_run(models->writer, tidy, &(Tidying){model, keys, notes}, error);
 }
 
 typedef struct Record {

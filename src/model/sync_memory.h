@@ -26,9 +26,11 @@ typedef enum Standing {
 bool sync_memory_standing(Models *models, const char *model, const Digest *digest,
                           Standing *standing, GError **error);
 
-/* Deletes the notes with these keys, which are int64_t. Also drops inferred reports if a refit has
- * taken the model past its limit. Writes nothing if there is nothing to do. */
-bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, GError **error);
+/* Deletes the notes with these `keys`, which are int64_t, and saves each SyncNote of `notes`. Also
+ * drops inferred reports if a refit has taken the model past its limit. Writes nothing if there is
+ * nothing to do. */
+bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, const GArray *notes,
+                      GError **error);
 
 bool sync_memory_record_run(Models *models, const char *model, int64_t failures, GError **error);
 bool sync_memory_latest_run(Models *models, SyncRun *run, GError **error);

@@ -2,14 +2,18 @@
 
 #include "base/error.h"
 #include "cli/client.h"
+#include "cli/doveconf.h"
 #include "cli/output.h"
 
 enum {
     PATIENCE_SECONDS = 30,
     QUIET_DAYS_MAX = 21,
+    SYNC_DAYS_MAX = 2,
     LAG_SECONDS_MAX = 10,
     SECONDS_PER_DAY = 24 * 60 * 60,
 };
+
+#define ENABLE_SYNC "systemctl enable --now hamsift-sync.timer"
 
 static void check_configuration(Findings *findings, const json_t *health)
 {
@@ -53,14 +57,22 @@ static void check_database(Findings *findings, const json_t *health)
 static void check_training(Findings *findings, const json_t *health)
 {
     static const char *const fixes[][2] = {
-        {"spam", "report a mailbox of spam: hamsift spam --site PATH"},
-        {"ham", "report a mailbox of good mail: hamsift ham --site PATH"},
+        {"spam", "run `" ENABLE_SYNC "`, or report a mailbox of spam: hamsift spam --site PATH"},
+        {"ham", "run `" ENABLE_SYNC "`, or report a mailbox of good mail: hamsift ham --site PATH"},
     };
     findings->check = "training";
+    const json_t *needs = json_object_get(health, "site_needs");
     bool serves_some = integer_of(health, "trained_models") > 0;
+    if (serves_some && integer_of(json_object_get(health, "sync"), "last_time") > 0 &&
+        integer_of(needs, "spam") + integer_of(needs, "ham") > 0) {
+        findings_add(findings, STATUS_NOTE, NULL,
+                     "sync trains the users' own models. The site's is not trained, so a user "
+                     "with too little mail gets no verdict yet");
+        return;
+    }
     bool is_trained = true;
     for (size_t i = 0; i < G_N_ELEMENTS(fixes); i++) {
-        json_int_t needed = integer_of(json_object_get(health, "site_needs"), fixes[i][0]);
+        json_int_t needed = integer_of(needs, fixes[i][0]);
         is_trained &= needed == 0;
         if (needed > 0)
             findings_add(findings, serves_some ? STATUS_WARNING : STATUS_PROBLEM, fixes[i][1],
@@ -87,6 +99,29 @@ static void check_feedback(Findings *findings, const json_t *health)
     else
         findings_add(findings, STATUS_OK, NULL, "mail was reported in the last %d days",
                      QUIET_DAYS_MAX);
+}
+
+static void check_sync(Findings *findings, const json_t *sync)
+{
+    findings->check = "sync";
+    json_int_t last = integer_of(sync, "last_time");
+    json_int_t failures = integer_of(sync, "failures");
+    json_int_t seconds = MAX(g_get_real_time() / G_USEC_PER_SEC - last, 0);
+    if (last == 0) {
+        if (doveconf_main_file())
+            findings_add(findings, STATUS_NOTE, NULL,
+                         "sync has never run; to learn from the users' mailboxes: " ENABLE_SYNC);
+    } else if (seconds / SECONDS_PER_DAY >= SYNC_DAYS_MAX) {
+        findings_add(findings, STATUS_WARNING,
+                     "run `" ENABLE_SYNC "`; if it is enabled, see `journalctl -u hamsift-sync`",
+                     "sync last ran %lld days ago", seconds / SECONDS_PER_DAY);
+    } else if (failures > 0) {
+        findings_add(findings, STATUS_WARNING, "`journalctl -u hamsift-sync` names each cause",
+                     "sync last ran %lld min ago, and could not read all of %lld mailbox%s",
+                     seconds / 60, failures, failures == 1 ? "" : "es");
+    } else {
+        findings_add(findings, STATUS_OK, NULL, "sync last ran %lld min ago", seconds / 60);
+    }
 }
 
 static void check_cluster(Findings *findings, const json_t *cluster)
@@ -170,6 +205,8 @@ int run_doctor(const Invocation *invocation, GError **error)
     if (json_object_get(health, "site_needs"))
         check_training(&findings, health);
     check_feedback(&findings, health);
+    if (json_object_get(health, "sync"))
+        check_sync(&findings, json_object_get(health, "sync"));
     if (json_object_get(health, "cluster"))
         check_cluster(&findings, json_object_get(health, "cluster"));
     Endpoint milter;

@@ -59,15 +59,25 @@ enum { COLUMN_GUID, COLUMN_UID, COLUMN_FOLDER, COLUMN_FLAGS, COLUMN_ARRIVED, COL
 typedef struct Rows {
     const FolderRoles *roles;
     Listing *listing;
-    Folder *folder; /* of the last row */
+    GHashTable *folders; /* from a GUID and a name to their Folder */
     GPtrArray *values;
 } Rows;
 
+/* A virtual folder has one GUID, but each of its rows names the folder that the message lies in. */
+static Folder *folder_of(Rows *rows, const char *guid, const char *name)
+{
+    g_autofree char *key = g_strconcat(guid, name, NULL);
+    Folder *folder = g_hash_table_lookup(rows->folders, key);
+    if (!folder) {
+        folder = listing_add_folder(rows->listing, name, guid, folder_role(rows->roles, name));
+        g_hash_table_insert(rows->folders, g_steal_pointer(&key), folder);
+    }
+    return folder;
+}
+
 static void take_row(Rows *rows, char **values)
 {
-    if (!rows->folder || !g_str_equal(rows->folder->locator, values[COLUMN_GUID]))
-        rows->folder = listing_add_folder(rows->listing, values[COLUMN_FOLDER], values[COLUMN_GUID],
-                                          folder_role(rows->roles, values[COLUMN_FOLDER]));
+    Folder *folder = folder_of(rows, values[COLUMN_GUID], values[COLUMN_FOLDER]);
     if (!g_ascii_string_to_unsigned(values[COLUMN_UID], 10, 1, G_MAXUINT32, NULL, NULL))
         return;
     unsigned flags = 0;
@@ -75,7 +85,7 @@ static void take_row(Rows *rows, char **values)
         flags |= listing_flag_of(span_cut(&rest, ' '));
     /* A folder whose index is lost numbers its messages anew. */
     g_autofree char *identity = g_strjoin(" ", values[COLUMN_UID], values[COLUMN_ARRIVED], NULL);
-    listing_add(rows->listing, rows->folder, values[COLUMN_UID], identity,
+    listing_add(rows->listing, folder, values[COLUMN_UID], identity,
                 g_ascii_strtoll(values[COLUMN_ARRIVED], NULL, 10), flags);
 }
 
@@ -102,16 +112,20 @@ void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
     if (strpbrk(user, "*?"))
         fail(&error, EX_NOUSER, "doveadm would take a name with * or ? for many users");
     else
-        doveadm = child_start((const char *[]){"doveadm", "-f", "tab", "fetch", "-u", user, COLUMNS,
-                                               "undeleted", "undraft", NULL},
-                              &error);
+        doveadm = child_start(
+            (const char *[]){"doveadm", "-f", "tab", "fetch", "-u", user, COLUMNS, "undraft", NULL},
+            &error);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    Rows rows = {roles, listing, NULL, values};
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Rows rows = {roles, listing, folders, values};
     for (Span line; doveadm && child_read_until(doveadm, "\n", &line);)
         for (size_t start = 0, size; start <= line.size; start += size + 1) {
             size = span_index(span_skip(line, start), '\t');
             take_value(&rows, (Span){line.bytes + start, size});
         }
+    /* For a mailbox whose folders it cannot even list, doveadm exits 0. */
+    if (doveadm && g_hash_table_size(folders) == 0)
+        child_fail_on(doveadm, "Error: ");
     finish(doveadm, error, visitor);
 }
 
@@ -140,7 +154,7 @@ static Child *start_fetch(const char *user, const Folder *folder, GHashTable *wa
     g_autofree char *set = g_strjoinv(",", uids);
     return child_start((const char *[]){"doveadm", "-f", "pager", "fetch", "-u", user,
                                         "uid text mailbox-guid", "mailbox-guid", folder->locator,
-                                        "uid", set, "undeleted", NULL},
+                                        "uid", set, NULL},
                        error);
 }
 

@@ -3,11 +3,19 @@
 #include "base/report.h"
 
 /* Each kind has a limit of its own, so that a flood of one cannot crowd out another. */
-typedef enum Kind { KIND_READ, KIND_UNREAD, KIND_JUNK, KIND_TRASH, KIND_SENT, KIND_COUNT } Kind;
+typedef enum Kind {
+    KIND_READ,
+    KIND_UNREAD,
+    KIND_JUNK,
+    KIND_TRASH,
+    KIND_SENT,
+    KIND_DELETED,
+    KIND_COUNT
+} Kind;
 
 static const guint newest_kept[KIND_COUNT] = {
     [KIND_READ] = 2000,  [KIND_UNREAD] = 2000, [KIND_JUNK] = 2000,
-    [KIND_TRASH] = 1000, [KIND_SENT] = 1000,
+    [KIND_TRASH] = 1000, [KIND_SENT] = 1000,   [KIND_DELETED] = 1000,
 };
 
 struct Listing {
@@ -80,6 +88,8 @@ static void keep_newest(Listing *listing, Kind kind)
 /* KIND_COUNT for mail that teaches nothing. */
 static Kind kind_of(FolderRole role, unsigned flags)
 {
+    if (flags & SIGHTING_DELETED)
+        return role == FOLDER_INBOX || role == FOLDER_FILED ? KIND_DELETED : KIND_COUNT;
     switch (role) {
     case FOLDER_INBOX:
     case FOLDER_FILED:
@@ -98,7 +108,7 @@ static Kind kind_of(FolderRole role, unsigned flags)
 void listing_add(Listing *listing, Folder *folder, const char *locator, const char *identity,
                  int64_t arrived, unsigned flags)
 {
-    folder->messages++;
+    folder->messages += !(flags & SIGHTING_DELETED);
     Kind kind = kind_of(folder->role, flags);
     if (kind == KIND_COUNT)
         return;
@@ -149,5 +159,7 @@ unsigned listing_flag_of(Span keyword)
         return SIGHTING_ANSWERED;
     if (span_is(keyword, "\\flagged"))
         return SIGHTING_FLAGGED;
+    if (span_is(keyword, "\\deleted"))
+        return SIGHTING_DELETED;
     return span_is(keyword, "junk") || span_is(keyword, "$junk") ? SIGHTING_CALLED_JUNK : 0;
 }

@@ -1,8 +1,8 @@
 #include "cli/sync/maildir.h"
 
 #include "base/error.h"
-#include "base/mail_files.h"
 #include "base/protocol.h"
+#include "cli/sync/doveadm.h"
 #include "cli/sync/safe_open.h"
 
 #include <dirent.h>
@@ -18,6 +18,7 @@ typedef struct Walk {
     int top;
     Listing *listing;
     const LetterVisitor *visitor;
+    FolderRoles **declared; /* by Dovecot's settings; NULL until they are needed */
 } Walk;
 
 static bool has_folder(int fd, const char *path)
@@ -31,10 +32,11 @@ static bool holds_mail(int fd)
     return has_folder(fd, "cur") || has_folder(fd, "new");
 }
 
-/* Programs such as mbsync keep the inbox in a folder beside the others. */
+/* mbsync, and Dovecot 2.4 as Debian sets it up, keep the inbox in a folder beside the others. */
 static bool has_inbox_folder(int fd)
 {
-    return has_folder(fd, "INBOX/cur") || has_folder(fd, "Inbox/cur");
+    return has_folder(fd, "INBOX/cur") || has_folder(fd, "Inbox/cur") ||
+           has_folder(fd, ".INBOX/cur");
 }
 
 /* Taken for a whole Maildir, a Junk folder would be learned as an inbox. */
@@ -113,7 +115,8 @@ static unsigned flags_of(const char *letters, const unsigned keywords[KEYWORDS])
 {
     unsigned flags = (strchr(letters, 'S') ? SIGHTING_READ : 0) |
                      (strchr(letters, 'R') ? SIGHTING_ANSWERED : 0) |
-                     (strchr(letters, 'F') ? SIGHTING_FLAGGED : 0);
+                     (strchr(letters, 'F') ? SIGHTING_FLAGGED : 0) |
+                     (strchr(letters, 'T') ? SIGHTING_DELETED : 0);
     for (; *letters; letters++)
         if (g_ascii_islower(*letters))
             flags |= keywords[*letters - 'a'];
@@ -138,25 +141,49 @@ static const char *next_name(const Walk *walk, DIR *directory, const char *path)
     return entry ? entry->d_name : NULL;
 }
 
+/* Where ":2," and the flags start in a file's name, or else its end. Where a file system forbids
+ * the colon, Maildir programs write ";" or "!". */
+static const char *find_info(const char *name)
+{
+    const char *info = name + strcspn(name, ":;!");
+    while (*info && !g_str_has_prefix(info + 1, "2,"))
+        info += 1 + strcspn(info + 1, ":;!");
+    return info;
+}
+
 static void list_messages(const Walk *walk, Folder *folder, const char *part,
                           const unsigned keywords[KEYWORDS])
 {
     g_autofree char *path = g_build_filename(folder->locator, part, NULL);
     g_autoptr(DIR) directory = open_directory(walk, path);
     for (const char *name; directory && (name = next_name(walk, directory, path));) {
-        const char *info = strstr(name, ":2,");
-        const char *letters = info ? info + strlen(":2,") : "";
+        const char *info = find_info(name);
+        const char *letters = *info ? info + strlen(":2,") : "";
         struct stat status;
-        if (*name == '.' || mail_files_name_is_deleted(name) || strchr(letters, 'D') ||
+        if (*name == '.' || strchr(letters, 'D') ||
             fstatat(dirfd(directory), name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
         g_autofree char *locator = g_strconcat(part, "/", name, NULL);
         g_autofree char *identity =
-            g_strdup_printf("%.*s %jd", (int)strcspn(name, ":"), name, (intmax_t)status.st_size);
+            g_strdup_printf("%.*s %jd", (int)(info - name), name, (intmax_t)status.st_size);
         listing_add(walk->listing, folder, locator, identity, status.st_mtime,
                     flags_of(letters, keywords));
     }
+}
+
+/* A Maildir does not record special-use, but this host's Dovecot may. Asking it takes longer than
+ * listing the Maildir, so that waits for a folder whose name does not tell. */
+static FolderRole role_of(const Walk *walk, const char *name)
+{
+    FolderRole role = folder_role(NULL, name);
+    if (role != FOLDER_FILED && role != FOLDER_UNCLEAR)
+        return role;
+    if (!*walk->declared)
+        *walk->declared = doveadm_folder_roles(NULL);
+    if (!*walk->declared) /* as for a login that may not read the settings */
+        *walk->declared = folder_roles_new(NULL);
+    return folder_role(*walk->declared, name);
 }
 
 /* DEPTH_MAX bounds the recursion. */
@@ -166,7 +193,7 @@ static void list_folder(const Walk *walk, const char *path, int depth)
     g_autoptr(DIR) directory = open_directory(walk, path);
     if (directory && holds_mail(dirfd(directory))) {
         const char *name = depth == 0 ? "INBOX" : path + (*path == '.');
-        Folder *folder = listing_add_folder(walk->listing, name, path, folder_role(NULL, name));
+        Folder *folder = listing_add_folder(walk->listing, name, path, role_of(walk, name));
         unsigned keywords[KEYWORDS] = {0};
         read_keywords(dirfd(directory), keywords);
         /* Mail only moves from new to cur, so in this order none slips past. */
@@ -186,7 +213,8 @@ static void list_folder(const Walk *walk, const char *path, int depth)
 
 void maildir_list(int top, Listing *listing, const LetterVisitor *visitor)
 {
-    list_folder(&(Walk){top, listing, visitor}, ".", 0);
+    g_autoptr(FolderRoles) declared = NULL;
+    list_folder(&(Walk){top, listing, visitor, &declared}, ".", 0);
 }
 
 static const char *describe(int cause)

@@ -17,7 +17,7 @@ typedef struct Progress {
     const Rounds *rounds;
     const GPtrArray *letters;
     GHashTable *asked; /* from a Letter to its Asked */
-    GHashTable *sent;  /* from the name of a message that was sent to its Letter */
+    GHashTable *sent;  /* from the name of a message that was sent to its Letter, if it is mail */
     size_t lessons[LESSON_COUNT];
     json_t *offer;
     Feed *feed;
@@ -82,18 +82,19 @@ static bool send_letter(void *context, const Letter *letter, Span bytes)
 {
     Progress *progress = context;
     g_autofree char *name = g_strconcat(letter->folder->name, "/", letter->locator, NULL);
+    bytes = mail_shape_skip_lead(bytes);
     const char *refusal = mail_shape_why_not_mail(bytes);
     if (refusal) {
         g_autoptr(GError) error = NULL;
         fail(&error, EX_DATAERR, "%s: %s", name, refusal);
         on_problem(progress, error);
-        return true;
+        bytes.size = 0; /* which the daemon remembers, so that it fails only this run */
     }
     const Asked *asked = g_hash_table_lookup(progress->asked, letter);
     json_object_update_new(progress->offer,
                            json_pack("{s:I, s:i, s:I}", "key", (json_int_t)letter->sighting.key,
                                      "role", letter->sighting.role, "situation", asked->situation));
-    g_hash_table_insert(progress->sent, g_strdup(name), (void *)letter);
+    g_hash_table_insert(progress->sent, g_strdup(name), refusal ? NULL : (void *)letter);
     return feed_send(progress->feed, name, bytes.bytes, bytes.size);
 }
 
@@ -113,6 +114,8 @@ static void on_reply(void *context, const char *name, json_t *reply)
 {
     Progress *progress = context;
     const Letter *letter = g_hash_table_lookup(progress->sent, name);
+    if (!letter)
+        return;
     Lesson lesson = lesson_of(letter->folder, reply);
     letter->folder->lessons[lesson]++;
     progress->lessons[lesson]++;

@@ -83,6 +83,20 @@ static bool read_sent(Request *request, Feedback *feedback, GError **error)
     return true;
 }
 
+static bool read_offer(Request *request, Feedback *feedback, GError **error)
+{
+    bool is_sent = feedback->note.situation == SITUATION_SENT;
+    if (request->unread > 0)
+        return (is_sent ? read_sent : read_received)(request, feedback, error);
+    /* It is not mail, and need not be opened again. */
+    feedback->model = g_strdup(request->model);
+    feedback->tokens = tokens_new(0);
+    feedback->intent = INTENT_NOTE;
+    feedback->outcome = OUTCOME_UNCHANGED;
+    feedback->note.situation = is_sent ? SITUATION_SENT : SITUATION_SETTLED;
+    return true;
+}
+
 json_t *serve_sync_offer(Request *request, GError **error)
 {
     const json_t *fields = request->fields;
@@ -92,13 +106,12 @@ json_t *serve_sync_offer(Request *request, GError **error)
                  .situation =
                      (int)number_in(fields, "situation", SITUATION_COUNT) % SITUATION_COUNT},
     };
-    if (feedback.note.situation == SITUATION_NONE || request->unread == 0) {
-        fail(error, EX_DATAERR, "give a message, and its situation from a plan");
+    if (feedback.note.situation == SITUATION_NONE) {
+        fail(error, EX_DATAERR, "give the message's situation from a plan");
         return NULL;
     }
-    bool is_sent = feedback.note.situation == SITUATION_SENT;
     if (!check_model(request, error) || !request_has_room(request, error) ||
-        !(is_sent ? read_sent : read_received)(request, &feedback, error))
+        !read_offer(request, &feedback, error))
         return NULL;
     if (request_flag(request, "dry_run"))
         return json_pack("{s:s, s:s}", "result", outcome_names[feedback.outcome], "label",
