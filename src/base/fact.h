@@ -13,12 +13,14 @@ typedef enum FactKind {
     FACT_CORRESPONDENT, /* an address that the user has written to */
     FACT_OWN_ADDRESS,   /* an address that the user has written from */
     FACT_SENT_ID,       /* the Message-ID of a message that the user has sent */
+    FACT_ALLOW,         /* a sender rule: its text is an address or "@domain" */
+    FACT_BLOCK,
     FACT_KINDS,
 } FactKind;
 
 typedef struct FactRules {
     const char *name; /* in an export */
-    int64_t max;      /* in one model; past it, the one that came first is dropped */
+    int64_t max;      /* in one model; past it the first is dropped, or a new rule refused */
 } FactRules;
 
 extern const FactRules fact_rules[FACT_KINDS];
@@ -37,6 +39,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fact, fact_clear)
 
 /* An empty array of Fact, which owns their texts. */
 GArray *facts_new(void);
+
+static inline bool fact_is_rule(const Fact *fact)
+{
+    return fact->kind == FACT_ALLOW || fact->kind == FACT_BLOCK;
+}
+
+/* An allow and a block on the same sender have the same key, so the later replaces the earlier. */
+Digest fact_rule_key(const char *text);
 
 /* Whether a fact that comes from outside keeps to the rules above. */
 bool fact_is_valid(const Fact *fact);

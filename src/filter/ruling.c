@@ -36,7 +36,20 @@ Ruling ruling_gtube(const Rules *rules)
     return ruling_of((Score){CERTAIN_LOG_ODDS, .is_trained = true}, rules);
 }
 
-static bool is_milder(const Ruling *a, const Ruling *b)
+Ruling ruling_by_sender(FactKind sender_rule, bool is_personal, const Rules *rules)
+{
+    bool blocks = sender_rule == FACT_BLOCK;
+    return (Ruling){
+        .verdict = blocks ? VERDICT_SPAM : VERDICT_HAM,
+        .score = blocks,
+        .log_odds = blocks ? CERTAIN_LOG_ODDS : -CERTAIN_LOG_ODDS,
+        .required = rules->thresholds.spam,
+        .is_personal = is_personal,
+        .sender_rule = sender_rule,
+    };
+}
+
+bool ruling_is_milder(const Ruling *a, const Ruling *b)
 {
     if (a->verdict != b->verdict)
         return a->verdict < b->verdict;
@@ -49,7 +62,7 @@ static bool is_milder(const Ruling *a, const Ruling *b)
 
 Ruling ruling_combine(const Ruling *a, const Ruling *b)
 {
-    Ruling milder = is_milder(a, b) ? *a : *b;
+    Ruling milder = ruling_is_milder(a, b) ? *a : *b;
     milder.action = a->action == b->action ? a->action : ACTION_NONE;
     return milder;
 }
@@ -74,7 +87,9 @@ size_t ruling_headers(const Ruling *ruling, Header headers[HEADER_COUNT])
                    is_spam ? "Yes" : "No", ruling->score, ruling->required);
     header++;
     header->name = header_names[HEADER_VERDICT];
-    g_snprintf(header->value, sizeof header->value, "%s; score=%.3f; model=%s",
-               verdict_names[ruling->verdict], ruling->score, ruling_model_name(ruling));
+    bool is_by_rule = ruling->sender_rule != FACT_NONE;
+    g_snprintf(header->value, sizeof header->value, "%s; score=%.3f; model=%s%s%s",
+               verdict_names[ruling->verdict], ruling->score, ruling_model_name(ruling),
+               is_by_rule ? "; rule=" : "", is_by_rule ? fact_rules[ruling->sender_rule].name : "");
     return (size_t)(header + 1 - headers);
 }

@@ -1,5 +1,6 @@
 #include "filter/scan.h"
 
+#include "model/facts.h"
 #include "senders/correspondents.h"
 
 Scan scan_begin(Models *models, const Policy *policy, Mail *mail, GHashTable *spellings)
@@ -14,20 +15,46 @@ void scan_clear(Scan *scan)
     evidence_clear(&scan->evidence);
     g_clear_pointer(&scan->tokens, g_free);
     g_clear_pointer(&scan->sender, sender_free);
+    g_clear_pointer(&scan->own_facts, g_array_unref);
+    g_clear_pointer(&scan->site_facts, g_array_unref);
+}
+
+/* One read of the database finds both the rules and the correspondents. */
+static GArray *find_facts(Scan *scan, const char *model, GError **error)
+{
+    if (!scan->sender)
+        scan->sender = sender_of(scan->mail, scan->policy);
+    g_autoptr(GArray) facts = facts_new();
+    sender_rules_add_keys(facts, scan->sender);
+    if (!is_site_model(model))
+        correspondents_add_keys(facts, scan->sender);
+    return facts_look_up(scan->models, model, facts, error) ? g_steal_pointer(&facts) : NULL;
 }
 
 static bool look_up(Scan *scan, const char *model, GError **error)
 {
     Evidence *evidence = &scan->evidence;
     evidence->acquaintance = ACQUAINTANCE_NONE;
+    scan->choice = (RuleChoice){0};
+    g_clear_pointer(&scan->own_facts, g_array_unref);
     if (!models_look_up(scan->models, model, evidence, error))
         return false;
-    if (!evidence->own->has_facts)
-        return true;
-    if (!scan->sender)
-        scan->sender = sender_of(scan->mail, scan->policy);
-    return correspondents_look_up(scan->models, model, scan->sender, scan->policy,
-                                  &evidence->acquaintance, error);
+    const ModelCounts *site = evidence->site ? evidence->site : evidence->own;
+    if (site->has_facts && !scan->site_facts) {
+        scan->site_facts = find_facts(scan, SITE_MODEL, error);
+        if (!scan->site_facts)
+            return false;
+    }
+    if (evidence->site && evidence->own->has_facts) {
+        scan->own_facts = find_facts(scan, model, error);
+        if (!scan->own_facts)
+            return false;
+        evidence->acquaintance =
+            correspondents_acquaintance(scan->own_facts, scan->sender, scan->policy, model);
+    }
+    scan->choice =
+        sender_rules_choose(scan->sender, scan->own_facts, scan->site_facts, scan->policy, model);
+    return true;
 }
 
 static Score score(Scan *scan)
@@ -50,6 +77,11 @@ bool scan_rule(Scan *scan, const char *model, Ruling *ruling, GError **error)
         return true;
     }
     bool looked = look_up(scan, model, error);
-    *ruling = looked ? ruling_of(score(scan), &rules) : ruling_unscanned(&rules);
+    if (!looked)
+        *ruling = ruling_unscanned(&rules);
+    else if (scan->choice.rule)
+        *ruling = ruling_by_sender(scan->choice.rule->kind, scan->choice.is_personal, &rules);
+    else
+        *ruling = ruling_of(score(scan), &rules);
     return looked;
 }

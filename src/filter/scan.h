@@ -3,7 +3,7 @@
 
 #include "filter/ruling.h"
 #include "model/models.h"
-#include "senders/sender.h"
+#include "senders/sender_rules.h"
 #include "tokens/tokenizer.h"
 #include "users/policy.h"
 
@@ -14,8 +14,11 @@ typedef struct Scan {
     Sender *sender; /* NULL until a model needs it */
     Tokens *tokens;
     bool is_gtube;
-    Evidence evidence; /* of the model that was looked up last */
-    Score site_score;  /* kept for the recipients who have no model */
+    Evidence evidence; /* these three are of the model that was looked up last */
+    RuleChoice choice;
+    GArray *own_facts; /* those that bear on the sender; NULL if the model has none at all */
+    GArray *site_facts;
+    Score site_score; /* kept for the recipients who have no model */
     bool has_site_score;
 } Scan;
 

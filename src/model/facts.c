@@ -1,5 +1,6 @@
 #include "model/facts.h"
 
+#include "base/error.h"
 #include "model/model_parts.h"
 #include "model/trim.h"
 #include "store/fact_table.h"
@@ -23,11 +24,37 @@ bool facts_look_up(Models *models, const char *model, GArray *facts, GError **er
     return store_end(models->store, db, error);
 }
 
+GArray *facts_list(Models *models, const char *model, GError **error)
+{
+    Db *db = store_read(models->store, error);
+    if (!db)
+        return NULL;
+    g_autoptr(GArray) facts = fact_table_list(db, model_row_find(db, model).id);
+    return store_end(models->store, db, error) ? g_steal_pointer(&facts) : NULL;
+}
+
+bool facts_have_room(Models *models, const char *model, const Fact *rule, GError **error)
+{
+    Db *db = store_read(models->store, error);
+    if (!db)
+        return false;
+    ModelRow row = model_row_find(db, model);
+    const FactRules *rules = &fact_rules[rule->kind];
+    g_auto(Fact) known = fact_table_find(db, row.id, &rule->key);
+    bool has_room = known.kind == rule->kind || row.facts < rules->max ||
+                    fact_table_count(db, row.id, rule->kind) < rules->max;
+    return store_end(models->store, db, error) &&
+           (has_room || fail(error, EX_DATAERR,
+                             "%s has reached the limit of %" G_GINT64_FORMAT " %s rules; take some "
+                             "away with `hamsift %s --remove`",
+                             model_title(model), rules->max, rules->name, rules->name));
+}
+
 static bool replaces(const Fact *fact, const Fact *known, Intent intent)
 {
     if (known->kind == FACT_NONE)
         return true;
-    if (fact->kind == known->kind)
+    if (fact->kind == known->kind && !fact_is_rule(fact))
         return fact->time - known->time > RENEWAL_INTERVAL;
     /* Writing to oneself does not make a correspondent. */
     if (fact->kind == FACT_OWN_ADDRESS || known->kind == FACT_OWN_ADDRESS)
@@ -50,7 +77,8 @@ static Outcome note(Batch *batch, const char *model, const Fact *fact, Intent in
         return OUTCOME_UNCHANGED;
     model_edit_put_fact(edit, fact);
     outbox_note(batch_db(batch), CHANGE_REPORT, model, &fact->key);
-    trim_facts(batch, model, fact->kind);
+    if (!fact_is_rule(fact))
+        trim_facts(batch, model, fact->kind);
     if (known.kind == FACT_NONE)
         return OUTCOME_LEARNED;
     return known.kind == fact->kind ? OUTCOME_UNCHANGED : OUTCOME_RELABELLED;

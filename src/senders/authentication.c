@@ -4,11 +4,17 @@
 #include "senders/field_syntax.h"
 #include "users/address.h"
 
+static const char *const methods[] = {"dmarc", "dkim", "spf"};
+enum { ALL_METHODS = (1 << G_N_ELEMENTS(methods)) - 1 };
+
 typedef struct Results {
     const char *domain; /* of the From address */
     bool has_dmarc_failure;
     bool has_other_failure;
     bool has_pass; /* for that domain */
+    /* These have a bit for each of `methods`. */
+    unsigned reported;
+    unsigned closed; /* a pass in the present field does not count */
 } Results;
 
 static char *folded_domain(Span text)
@@ -38,16 +44,20 @@ static Span next_word(Span *rest, const char *separators)
 }
 
 /* Takes one result, such as "dkim=pass header.d=example.org". */
-static void take_result(Results *results, Span text, bool trusts_pass)
+static void take_result(Results *results, Span text, bool is_listed)
 {
-    static const char *const methods[] = {"dmarc", "dkim", "spf", NULL};
     static const char *const checked[] = {"header.from", "header.d", "header.i", "smtp.mailfrom",
                                           NULL};
     Span versioned_method = next_word(&text, "=");
     Span method = span_trim(span_cut(&versioned_method, '/'));
     Span result = next_word(&text, " \t\r\n");
-    if (!span_is_any(method, methods))
+    unsigned bit = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++)
+        bit |= (unsigned)span_is(method, methods[i]) << i;
+    results->reported |= span_is(method, "none") ? ALL_METHODS : bit;
+    if (!bit)
         return;
+    bool trusts_pass = is_listed && !(results->closed & bit);
     if (span_is(result, "fail") || span_is(result, "softfail"))
         *(span_is(method, "dmarc") ? &results->has_dmarc_failure : &results->has_other_failure) =
             true;
@@ -74,6 +84,9 @@ static void take_field(Results *results, Span value, const Policy *policy)
         return;
     while (rest.size > 0)
         take_result(results, field_cut(&rest, ";", NULL), is_listed);
+    /* Checkers add their fields at the top, so one that the sender wrote comes after theirs, and
+     * must not be able to improve on them. */
+    results->closed = results->has_other_failure ? ALL_METHODS : results->reported;
 }
 
 Authentication authentication_of(Mail *mail, const char *from, const Policy *policy)

@@ -45,26 +45,35 @@ static bool leads_to(const Policy *policy, const char *address, const char *mode
     return false;
 }
 
-bool correspondents_look_up(Models *models, const char *model, const Sender *sender,
-                            const Policy *policy, Acquaintance *acquaintance, GError **error)
+void correspondents_add_keys(GArray *facts, const Sender *sender)
 {
     const Addressing *addressing = &sender->addressing;
-    *acquaintance = ACQUAINTANCE_NONE;
     if (!addressing->from || sender->authentication == AUTHENTICATION_FAILED)
-        return true;
-    g_autoptr(GArray) facts = facts_new();
+        return;
     add_fact(facts, FACT_NONE, ADDRESS, addressing->from);
     for (guint i = 0; i < addressing->references->len; i++)
         add_fact(facts, FACT_NONE, MESSAGE_ID, addressing->references->pdata[i]);
+}
+
+Acquaintance correspondents_acquaintance(const GArray *facts, const Sender *sender,
+                                         const Policy *policy, const char *model)
+{
+    bool has[FACT_KINDS] = {false};
+    for (guint i = 0; i < facts->len; i++)
+        has[g_array_index(facts, Fact, i).kind] = true;
+    if (!(has[FACT_SENT_ID] || has[FACT_CORRESPONDENT]) || has[FACT_OWN_ADDRESS] ||
+        !sender->addressing.from || leads_to(policy, sender->addressing.from, model))
+        return ACQUAINTANCE_NONE;
+    return has[FACT_SENT_ID] ? ACQUAINTANCE_REPLY : ACQUAINTANCE_WRITTEN_TO;
+}
+
+bool correspondents_look_up(Models *models, const char *model, const Sender *sender,
+                            const Policy *policy, Acquaintance *acquaintance, GError **error)
+{
+    g_autoptr(GArray) facts = facts_new();
+    correspondents_add_keys(facts, sender);
     if (!facts_look_up(models, model, facts, error))
         return false;
-    FactKind author = g_array_index(facts, Fact, 0).kind;
-    Acquaintance found = author == FACT_CORRESPONDENT ? ACQUAINTANCE_WRITTEN_TO : ACQUAINTANCE_NONE;
-    for (guint i = 1; i < facts->len; i++)
-        if (g_array_index(facts, Fact, i).kind == FACT_SENT_ID)
-            found = ACQUAINTANCE_REPLY;
-    if (found != ACQUAINTANCE_NONE && author != FACT_OWN_ADDRESS &&
-        !leads_to(policy, addressing->from, model))
-        *acquaintance = found;
+    *acquaintance = correspondents_acquaintance(facts, sender, policy, model);
     return true;
 }

@@ -35,6 +35,11 @@ GArray *fact_table_list(Db *db, int64_t model)
     return all_facts(db, sql_query(db, SQL_FACT_LIST, SQL_INT(model)));
 }
 
+int64_t fact_table_count(Db *db, int64_t model, FactKind kind)
+{
+    return sql_integer(db, sql_query(db, SQL_FACT_COUNT, SQL_INT(model), SQL_INT(kind)));
+}
+
 GArray *fact_table_surplus(Db *db, int64_t model, FactKind kind)
 {
     return all_facts(db, sql_query(db, SQL_FACT_SURPLUS, SQL_INT(model), SQL_INT(kind),

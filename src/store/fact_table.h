@@ -10,6 +10,8 @@ Fact fact_table_find(Db *db, int64_t model, const Digest *key);
 /* Every Fact of the model, in the order in which they came. */
 GArray *fact_table_list(Db *db, int64_t model);
 
+int64_t fact_table_count(Db *db, int64_t model, FactKind kind);
+
 /* The Facts of one kind that are past its limit. */
 GArray *fact_table_surplus(Db *db, int64_t model, FactKind kind);
 

@@ -53,6 +53,7 @@
     X(REPORTS_DELETE,  "DELETE FROM reports WHERE model = ?") \
     X(FACT_FIND,       "SELECT " FACT_COLUMNS " FROM facts WHERE model = ? AND key = ?") \
     X(FACT_LIST,       "SELECT " FACT_COLUMNS " FROM facts WHERE model = ? ORDER BY id") \
+    X(FACT_COUNT,      "SELECT count(*) FROM facts WHERE model = ? AND kind = ?") \
     X(FACT_SURPLUS,    "SELECT " FACT_COLUMNS " FROM facts WHERE model = ? AND kind = ? " \
                        "ORDER BY id DESC LIMIT -1 OFFSET ?") \
     X(FACT_INSERT,     "INSERT INTO facts (" FACT_COLUMNS ", model) VALUES (?, ?, ?, ?, ?)") \

@@ -14,6 +14,7 @@ enum { INCLUDES_MAX = 100 }; /* files read for one entry */
 struct AliasMap {
     AliasSyntax syntax;
     GHashTable *entries;
+    GHashTable *domains; /* it borrows from the names of `entries` */
 };
 
 static void alias_free(void *data)
@@ -27,12 +28,14 @@ static void alias_free(void *data)
 AliasMap *alias_map_new(AliasSyntax syntax)
 {
     AliasMap *map = g_new(AliasMap, 1);
-    *map = (AliasMap){syntax, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, alias_free)};
+    *map = (AliasMap){syntax, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, alias_free),
+                      g_hash_table_new(g_str_hash, g_str_equal)};
     return map;
 }
 
 void alias_map_free(AliasMap *map)
 {
+    g_hash_table_unref(map->domains);
     g_hash_table_unref(map->entries);
     g_free(map);
 }
@@ -45,6 +48,11 @@ bool alias_map_is_empty(const AliasMap *map)
 const Alias *alias_map_find(const AliasMap *map, const char *name)
 {
     return g_hash_table_lookup(map->entries, name);
+}
+
+bool alias_map_has_domain(const AliasMap *map, const char *domain)
+{
+    return g_hash_table_contains(map->domains, domain);
 }
 
 static bool is_include(const char *target)
@@ -162,6 +170,9 @@ static void add_entry(AliasMap *map, const char *text, char *origin, GPtrArray *
     } else if (!alias_map_find(map, name)) {
         if (has_colon)
             read_includes(alias, warnings);
+        char *at = strrchr(name, '@');
+        if (at)
+            g_hash_table_add(map->domains, at + 1);
         g_hash_table_insert(map->entries, g_steal_pointer(&name), alias);
         return;
     }

@@ -26,5 +26,8 @@ bool alias_map_is_empty(const AliasMap *map);
 /* `name` is spelled as address_join does. */
 const Alias *alias_map_find(const AliasMap *map, const char *name);
 
+/* Whether the name of some entry is in `domain`, which is folded. */
+bool alias_map_has_domain(const AliasMap *map, const char *domain);
+
 /* Whether a target is a command, a file or a list that could not be read, and so no mailbox. */
 bool alias_target_is_opaque(const char *target);

@@ -100,6 +100,11 @@ bool resolver_is_local(const Resolver *resolver, const char *domain)
            g_ptr_array_find_with_equal_func(resolver->local_domains, domain, g_str_equal, NULL);
 }
 
+bool resolver_hosts(const Resolver *resolver, const char *domain)
+{
+    return resolver_is_local(resolver, domain) || alias_map_has_domain(resolver->virtual, domain);
+}
+
 static void mailbox_free(void *data)
 {
     Mailbox *mailbox = data;

@@ -47,3 +47,6 @@ char *resolver_literal_model(const Resolver *resolver, const char *address, GErr
 
 /* `domain` is folded as address.h does. */
 bool resolver_is_local(const Resolver *resolver, const char *domain);
+
+/* Whether `domain` is local, or has virtual aliases. */
+bool resolver_hosts(const Resolver *resolver, const char *domain);
