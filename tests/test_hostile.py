@@ -41,6 +41,10 @@ def random_words(size):
     return random.Random(1).randbytes(size).translate(alphabet)
 
 
+def typed(media_type, body):
+    return b"Content-Type: " + media_type + b"\n\n" + body
+
+
 ROWS = {
     "nested groups": lambda: long_fields(b"To: ", b"a:"),
     "nested groups in an attached message":
@@ -59,6 +63,18 @@ ROWS = {
         lambda: HTML + flood(b"<b>", SIZE // 2) + flood(b"</i>", SIZE // 2),
     "combining marks":
         lambda: b"Content-Type: text/plain; charset=utf-8\n\na" + flood("\u0316\u0301".encode()),
+    "open comments in Content-Type": lambda: MIXED + flood(
+        b"--b\nContent-Type: a/b; " + flood(b"x=(", 16_000) + b"\n\n"),
+    "sections of a file name": lambda: MIXED + flood(
+        b"--b\nContent-Type: a/b" + numbered(b";name*%(n)d*=%%41", 16_000) + b"\n\n"),
+    "calendar lines": lambda: typed(b"text/calendar", b"BEGIN:VEVENT\n" + flood(b'A;"\n SUMMARY:<')),
+    "open sections in SVG": lambda: typed(b"image/svg+xml", flood(b"<a:script/><!--<![CDATA[]")),
+    "open encoded words in a report": lambda: typed(b"message/delivery-status", flood(b" =?a?b\n")),
+    "redirects": lambda: HTML + b"<a href=//a.b/" + flood(b"url=www.%2525http:aHR0c0dH/amp/s/"),
+    "odd hosts": lambda: HTML + numbered("<a href=//\ufdfa\u4e00%(n)x\u0316\u0301>".encode()),
+    "spaced and flag letters":
+        lambda: typed(b"text/plain", flood("\U0001f1ff\U0001f1fc".encode(), SIZE // 2)
+                      + flood(b"a ", SIZE // 2)),
     "distinct words": lambda: b"Subject: words\n\n" + random_words(SIZE),
 }
 

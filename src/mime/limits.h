@@ -21,6 +21,7 @@ enum {
     LIMIT_HTML_DEPTH = 256,        /* open elements */
     LIMIT_HTML_ATTRIBUTES = 256,   /* in one tag */
     LIMIT_STYLE_RULES = 2048,      /* selectors whose rules bear on what is visible */
+    LIMIT_LINK_LAYERS = 4,         /* of percent escapes, and of base64, around a link's target */
     LIMIT_COMBINING_MARKS = 30,    /* in a row */
     LIMIT_WORD_BYTES = 64,
 };

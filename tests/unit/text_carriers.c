@@ -27,6 +27,45 @@ static const TextCase tags[] = {
      "url:a.example url:b.example -location"},
 };
 
+static const TextCase hosts[] = {
+    {"line-ends", SPAN("&#1; ht\ttp://pl\r\nums.exam&#10;ple\">"), "url:plums.example"},
+    {"invisible", SPAN("http://pl\u00adu%E2%80%8Bms.example\">"), "url:plums.example"},
+    {"styled", SPAN("http://ⓟⓛＵ𝐦ˢ。example．\">"), "url:plums.example"},
+    {"international", SPAN("http://CRÈME.example\">"),
+     "url:xn--crme-6oa.example url:crème.example"},
+    {"punycode", SPAN("http://xn--crme-6oa.example\">"),
+     "url:xn--crme-6oa.example url:crème.example"},
+    {"backslashes", SPAN("\\\\plums.example\\@figs.example\">"),
+     "url:plums.example -url:figs.example"},
+    {"user-with-spaces", SPAN("http://figs.example  @plums.example:81\">"),
+     "url:plums.example -url:figs.example url-form:user url-form:port"},
+    {"text-runs-on", SPAN("http://plums.example，今天\">"), "url:plums.example"},
+    {"letters-run-on", SPAN("http://plums.example今天\">"), "url:plums.example"},
+    {"one-number", SPAN("http://3221225991/\">"), "url:192.0.2.7 url:192.0. url-form:numeric"},
+    {"hex-and-octal", SPAN("http://0xC0.0.01007./\">"), "url:192.0.2.7"},
+    {"ipv6", SPAN("http://[2001:DB8:0::1]/\">"), "url:2001:db8::1 -url-form:port"},
+    {"mapped-ipv6", SPAN("http://[::ffff:c000:207]:81/\">"), "url:192.0.2.7 url-form:port"},
+};
+
+static const TextCase redirects[] = {
+    {"plain", SPAN("/?to=HTTP://plums.example&amp;x=1"),
+     "url:go.example url:plums.example url-form:redirect"},
+    {"in-the-path", SPAN("/L0/https:%2F%2Fplums.example%2F/1"), "url:plums.example"},
+    {"nested", SPAN("/?a=http%3A%2F%2Ffigs.example%2F%3Fb%3Dhttp%253A%252F%252Fplums.example"),
+     "url:figs.example url:plums.example"},
+    {"escaped-letters", SPAN("#%68ttp://p%6Cums.example"), "url:plums.example"},
+    {"no-scheme", SPAN("/?a=//plums.example&b=www.figs.example&adurl=pears.example/x"),
+     "url:plums.example url:www.figs.example url:pears.example"},
+    {"base64", SPAN("/ck?u=a1aHR0cHM6Ly9wbHVtcy5leGFtcGxl&n=1"), "url:plums.example"},
+    {"base64-in-json", SPAN("/eyJ1IjoiaHR0cDpcL1wvcGx1bXMuZXhhbXBsZSJ9"), "url:plums.example"},
+    {"base64-out-of-step", SPAN("/eGh0dHA6Ly9wbHVtcy5leGFtcGxl.eHhodHRwOi8vZmlncy5leGFtcGxl"),
+     "url:plums.example url:figs.example"},
+    {"amp", SPAN("/amp/s/plums.example/x"), "url:plums.example"},
+    {"proofpoint", SPAN("/v2/url?u=https-3A__my-2Dplums.example_x&d=1"), "url:my-plums.example"},
+    {"translated", SPAN("/?q=https://my--plums-example.translate.goog/"), "url:my-plums.example"},
+    {"none", SPAN("/a/amp/page.html?file=a.png&user=bob.smith&url=/b.html"), "-url-form:redirect"},
+};
+
 static const TextCase types[] = {
     {"svg",
      SPAN("image/svg+xml\n\n<svg><text>ripe</text><text>pl<tspan>ums</tspan><tspan dy='9'>figs"
@@ -122,6 +161,10 @@ int main(int argc, char **argv)
 {
     text_test_init(&argc, &argv);
     add_cases("tags", "Content-Type: text/html\n\n", tags, G_N_ELEMENTS(tags));
+    add_cases("hosts", "Content-Type: text/html\n\n<a href=\"", hosts, G_N_ELEMENTS(hosts));
+    add_cases("redirects", "Content-Type: text/html\n\n<a href=https://go.example", redirects,
+              G_N_ELEMENTS(redirects));
+    add_cases("written-redirects", "\nSee https://go.example", redirects, G_N_ELEMENTS(redirects));
     add_cases("types", "Content-Type: ", types, G_N_ELEMENTS(types));
     add_cases("calendars", "Content-Type: text/calendar\n\nBEGIN:VEVENT\n", calendars,
               G_N_ELEMENTS(calendars));
