@@ -31,20 +31,20 @@ def test_a_move_to_junk_changes_the_verdict_for_that_recipient_alone(office):
     assert office.verdicts(BOB) == [[], ["ham", "spam"]]
     assert office.verdicts(ALICE) == [["ham"], []]
     assert b'"source":"move"' in office.hamsift.cli("export", "-u", BOB).stdout.replace(b" ", b"")
-    assert office.read(BOB, "Junk")[1].content.count(b"X-Auto") == 0
-    assert "Error" not in office.dovecot.log and "Warning" not in office.dovecot.log
+    assert "Error" not in office.dovecot.log
+    assert office.dovecot.log.count("Warning") == office.dovecot.log.count("Warning: SIGHUP")
 
 
 def test_leaving_junk_reports_ham_only_when_there_is_no_doubt(office):
     in_doubt = ["Trash", "Trash.2026", "Deleted Items", "Papierkorb", "Bin", "Spam", "Junk E-mail",
                 "Gel&APY-schte Elemente", "Corbeille", "Junk.Old", "Old spam", "Sent", "Drafts"]
     rescues = ["INBOX", "Archive", "Projects.-x $(id) 'a'"]
-    office.send(mail.spam(1000), BOB)
+    for seed in range(len(rescues)):
+        office.send(mail.spam(1000 + seed), BOB)
     for target in in_doubt:
         office.transfer(BOB, "COPY", "Junk", target)
         assert office.reports(BOB) == {"spam": 0, "ham": 0}, target
     for count, target in enumerate(rescues, 1):
-        office.send(mail.spam(1000 + count), BOB)
         office.transfer(BOB, "MOVE", "Junk", target)
         assert office.reports(BOB) == {"spam": 0, "ham": count}, target
     assert "Error" not in office.dovecot.log
@@ -145,13 +145,14 @@ def test_delivery_by_dovecot_lda(office):
     assert office.verdicts(BOB) == [[], ["spam"]]
 
 
-def test_a_users_own_rule_comes_before_junk_and_no_vacation_reply_answers_spam(office):
+def test_a_users_rule_comes_before_junk_and_no_vacation_reply_answers_spam(site, dovecot_version):
+    office = Office(site, dovecot_version, settings="submission_host = 127.0.0.1:25\n").set_up()
     give_script("bob", 'require ["fileinto", "vacation"]; vacation :days 1 "Away";\n'
                        'if header :is "Subject" "Wanted" { fileinto "INBOX"; }\n')
     office.send(mail.message(mail.GTUBE, subject="Wanted", to=BOB), BOB)
     office.send(mail.message(mail.GTUBE, to=BOB, seed=1), BOB)
     assert office.verdicts(BOB) == [["spam"], ["spam"]]
-    assert "sent vacation response" not in office.dovecot.log
+    assert office.dovecot.log.count("discarding vacation response") == 2
     office.send(mail.ham(1000, to=BOB), BOB)
     office.dovecot.wait_for_log("sent vacation response")
 

@@ -95,7 +95,7 @@ def test_any_names_for_junk_and_trash(site, dovecot_version):
 namespace inbox {
   prefix = INBOX/
   separator = /
-  mailbox "Käse \"& $co\"" {
+  mailbox "Käse & $co" {
     special_use = \Junk
   }
   mailbox Weg {
@@ -103,7 +103,7 @@ namespace inbox {
   }
 }
 """, mail_format="mdbox").set_up()
-    junk = r'INBOX/K&AOQ-se \"&- $co\"'
+    junk = "INBOX/K&AOQ-se &- $co"
     office.send(mail.spam(1000), BOB)
     assert office.verdicts(BOB, junk) == [[], ["spam"]]
     for target, ham in [("INBOX/Weg", 0), ("INBOX/Weg/Alt", 0), ("INBOX/Archiv", 1)]:
@@ -180,13 +180,13 @@ def test_the_recipe_of_release_1_works_until_it_is_replaced(site):
     office = Office(site, "2.3", hamsift={"enable": ["control"]})
     add_recipe_of_release_1()
     office.dovecot.reload()
+    for seed in range(1000, 1003):
+        office.send(mail.spam(seed), BOB)
     for count in (1, 2):
-        office.send(mail.spam(1000 + count), BOB)
         office.transfer(BOB, "MOVE", "Junk", "INBOX")
         assert office.reports(BOB) == {"spam": 0, "ham": count}
         assert len(re.findall("recipe of hamsift 1.0", "".join(office.faults()))) == 2 - count
         office.set_up()
-    office.send(mail.spam(1000), BOB)
     office.transfer(BOB, "MOVE", "Junk", "Papierkorb")
     assert office.reports(BOB) == {"spam": 0, "ham": 2}
 

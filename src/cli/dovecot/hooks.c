@@ -4,8 +4,14 @@
 
 #define NOTICE "# Written by `hamsift setup dovecot`, which overwrites any change.\n"
 
-const char *const hook_extensions[] = {"editheader", "special-use", "vnd.dovecot.filter",
-                                       "vnd.dovecot.pipe", NULL};
+/* In a trial, X-Spam-Flag and X-Spam-Status are another filter's, and nothing may follow from them.
+ * Those filters write more than this into the status. */
+#define IS_OUR_SPAM                                                                                \
+    "allof (header :matches \"X-Hamsift\" \"spam;*\",\n"                                           \
+    "          header :matches \"X-Spam-Status\" \"Yes, score=?.??\? required=?.??\?\")"
+
+const char *const hook_extensions[] = {"special-use", "vnd.dovecot.filter", "vnd.dovecot.pipe",
+                                       NULL};
 
 char *hook_quote(const char *text)
 {
@@ -29,6 +35,7 @@ char *hook_program(const char *hamsift, const char *socket)
         "# Dovecot sets USER, so no script can name another. The backslash rules out aliases.\n"
         "case $1 in\n"
         "filter | moved) exec \"$hamsift\" -s \"$socket\" -u \"\\\\$USER\" -- \"$@\" ;;\n"
+        "no-reply) printf 'X-Auto-Response-Suppress: OOF\\r\\n' && exec /bin/cat ;;\n"
         "esac\n"
         "exit 64\n",
         quoted_hamsift, quoted_socket);
@@ -37,14 +44,15 @@ char *hook_program(const char *hamsift, const char *socket)
 char *hook_score_script(void)
 {
     return g_strdup(NOTICE
-                    "require [\"editheader\", \"vnd.dovecot.filter\"];\n"
+                    "require \"vnd.dovecot.filter\";\n"
                     "\n"
                     "# Replaces the headers that all recipients shared with this one's own.\n"
                     "filter \"" HOOK_PROGRAM "\" [\"filter\"];\n"
                     "\n"
                     "# The user's own rules run next, and a vacation rule must not answer spam.\n"
-                    "if header :is \"X-Spam-Flag\" \"YES\" {\n"
-                    "    addheader \"X-Auto-Response-Suppress\" \"OOF\";\n"
+                    "# It would overlook a field from addheader.\n"
+                    "if " IS_OUR_SPAM " {\n"
+                    "    filter \"" HOOK_PROGRAM "\" [\"no-reply\"];\n"
                     "}\n");
 }
 
@@ -57,14 +65,12 @@ static char *quote_folder(const DoveconfNamespace *namespace, const char *name)
 char *hook_file_script(const DoveconfNamespace *namespace, const char *junk)
 {
     g_autofree char *folder = quote_folder(namespace, junk);
-    return g_strdup_printf(NOTICE
-                           "require [\"editheader\", \"fileinto\", \"mailbox\"];\n"
-                           "\n"
-                           "# Runs unless a rule has filed the message already.\n"
-                           "if header :is \"X-Spam-Flag\" \"YES\" {\n"
-                           "    deleteheader :index 1 \"X-Auto-Response-Suppress\" \"OOF\";\n"
-                           "    fileinto :create %s;\n"
-                           "}\n",
+    return g_strdup_printf(NOTICE "require [\"fileinto\", \"mailbox\"];\n"
+                                  "\n"
+                                  "# Runs unless a rule has filed the message already.\n"
+                                  "if " IS_OUR_SPAM " {\n"
+                                  "    fileinto :create %s;\n"
+                                  "}\n",
                            folder);
 }
 
@@ -102,7 +108,7 @@ char *hook_moved_script(const DoveconfNamespace *namespace, const char *junk)
         "if environment :is \"imap.cause\" \"COPY\" {\n"
         "    if environment :matches \"vnd.dovecot.mailbox-from\" \"*\" { set \"from\" \"${1}\"; "
         "}\n"
-        "} elsif allof (exists \"X-Hamsift\", not exists \"X-Spam-Flag\") {\n"
+        "} elsif allof (exists \"X-Hamsift\", not header :is \"X-Spam-Flag\" \"YES\") {\n"
         "    # Some clients move a message by uploading it. This one was delivered as good mail.\n"
         "    set \"from\" \"INBOX\";\n"
         "} else {\n"

@@ -126,16 +126,25 @@ static void add_scripts_2_4(GString *text, const char *folder)
                            "  precedence = 1\n"
                            "  path = %s/" SCORE_SCRIPT "\n"
                            "}\n"
-                           "sieve_script hamsift-file {\n"
-                           "  type = after\n"
-                           "  path = %s/" FILE_SCRIPT "\n"
-                           "}\n"
                            "sieve_script hamsift-moved {\n"
                            "  type = before\n"
                            "  cause = copy append\n"
                            "  path = %s/" MOVED_SCRIPT "\n"
                            "}\n",
-                           folder, folder, folder);
+                           folder, folder);
+}
+
+/* A protocol's scripts run after the global ones, and this must be the last. */
+static void add_filing_2_4(GString *text, const char *protocol, const char *folder)
+{
+    g_string_append_printf(text,
+                           "protocol %s {\n"
+                           "  sieve_script hamsift-file {\n"
+                           "    type = after\n"
+                           "    path = %s/" FILE_SCRIPT "\n"
+                           "  }\n"
+                           "}\n",
+                           protocol, folder);
 }
 
 static char *sieve_settings(const Doveconf *site, const char *folder, RecipeSettings *settings,
@@ -217,6 +226,8 @@ bool recipe_settings_make(const char *site_file, const DoveconfNamespace *namesp
             doveconf_is_2_3(site) ? "protocol %s {\n  mail_plugins = $mail_plugins %s\n%s}\n"
                                   : "protocol %s {\n  mail_plugins {\n    %s = yes\n  }\n%s}\n",
             protocols[i].name, protocols[i].plugin, g_str_equal(own, global) ? "" : own);
+        if (!doveconf_is_2_3(site) && g_str_equal(protocols[i].plugin, "sieve"))
+            add_filing_2_4(settings->text, protocols[i].name, folder);
     }
     return true;
 }
