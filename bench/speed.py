@@ -6,11 +6,9 @@ Prints a Markdown table for each part. A figure is the median of its runs.
 
 import argparse
 import random
-import statistics
 import subprocess
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -18,35 +16,11 @@ from pathlib import Path
 
 from speed_mail import Corpus, Message, as_mbox, with_attachment, write_folder
 from speed_servers import BUILD, Bogofilter, Hamsift, IdleMilter, Rspamd, Server, timed
+from speed_sync import sync
+from speed_table import HAMSIFT, RUNS, Table, add_latency_during
 
-RUNS = 3
-HAMSIFT = "hamsift"
 REPORTS_PER_USER = 200
 PEER_USERS = 50  # rspamd needs gigabytes for these
-
-
-class Table:
-    """Figures by what was measured, and then by who."""
-
-    def __init__(self) -> None:
-        self.figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-
-    def add(self, what: str, who: str, figure: float) -> None:
-        self.figures[what][who].append(figure)
-
-    def show(self) -> None:
-        print("| what | hamsift | beside | its figure | ratio |\n|---|---:|---|---:|---:|")
-        for what, runs in self.figures.items():
-            medians = {who: statistics.median(figures) for who, figures in runs.items()}
-            ours = medians.pop(HAMSIFT)
-            cells = [f"{who} | {number(figure)} | {ours / figure:.2f}"
-                     for who, figure in medians.items()]
-            for cell in cells or ["| |"]:
-                print(f"| {what} | {number(ours)} | {cell} |")
-
-
-def number(figure: float) -> str:
-    return f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
 
 
 def report_singly(server: Hamsift | Rspamd, reports: list[tuple[Message, str | None]]) -> float:
@@ -154,18 +128,6 @@ def add_footprint(hamsift: Hamsift, corpus: Corpus, table: Table, what: str, use
               hamsift.database.stat().st_size / 2**20 / reports * 1000)
 
 
-def add_latency_during(hamsift: Hamsift, mail: Path, table: Table, what: str,
-                       work: Callable[[], object]) -> None:
-    with ThreadPoolExecutor(1) as background:
-        start = time.perf_counter()
-        ended = background.submit(lambda: (work(), time.perf_counter())[1])
-        latencies = [hamsift.load(mail, clients=1)["p99"]]
-        while not ended.done():
-            latencies.append(hamsift.load(mail, clients=1)["p99"])
-        table.add(f"{what}, seconds", HAMSIFT, ended.result() - start)
-        table.add(f"{what}, the milter's worst p99 meanwhile, ms", HAMSIFT, max(latencies))
-
-
 def scale(corpus: Corpus, scratch: Path, table: Table) -> None:
     """Large sites, and scanning during heavy work"""
     with Hamsift() as hamsift:
@@ -217,7 +179,7 @@ def commands(corpus: Corpus, scratch: Path, table: Table) -> None:
             table.add(f"{command}, ms", who, 1000 * seconds)
 
 
-PARTS = {part.__name__: part for part in (milter, learning, users, scale, commands)}
+PARTS = {part.__name__: part for part in (milter, learning, users, scale, commands, sync)}
 
 
 def main() -> None:
