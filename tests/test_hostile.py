@@ -67,7 +67,8 @@ ROWS = {
         b"--b\nContent-Type: a/b; " + flood(b"x=(", 16_000) + b"\n\n"),
     "sections of a file name": lambda: MIXED + flood(
         b"--b\nContent-Type: a/b" + numbered(b";name*%(n)d*=%%41", 16_000) + b"\n\n"),
-    "calendar lines": lambda: typed(b"text/calendar", b"BEGIN:VEVENT\n" + flood(b'A;"\n SUMMARY:<')),
+    "calendar lines":
+        lambda: typed(b"text/calendar", b"BEGIN:VEVENT\n" + flood(b'A;"\n SUMMARY:<')),
     "open sections in SVG": lambda: typed(b"image/svg+xml", flood(b"<a:script/><!--<![CDATA[]")),
     "open encoded words in a report": lambda: typed(b"message/delivery-status", flood(b" =?a?b\n")),
     "redirects": lambda: HTML + b"<a href=//a.b/" + flood(b"url=www.%2525http:aHR0c0dH/amp/s/"),

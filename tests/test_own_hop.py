@@ -10,14 +10,15 @@ import smtplib
 import pytest
 
 from support import mail
-from support.programs import TIMEOUT, run
-from support.site import SENDER, crlf
+from support.programs import TIMEOUT, run, wait_for
+from support.site import SENDER, crlf, listening
 
 BOB = "bob@example.org"
 EARLIER_HOP = "Received: from desk ([10.0.0.3]) by earlier.example.com; 4 Jan 2027 10:00 +0000"
 # An address, its name in the DNS, and a HELO.
 CLIENTS = {"named": ("192.0.2.7", "relay.example.net", "out.example.com"),
-           "nameless": ("198.51.100.9", None, "pc-of-winner")}
+           "nameless": ("198.51.100.9", None, "pc-of-winner"),
+           "posing as the server": ("203.0.113.4", "relay.example.net", "[127.0.0.1]")}
 
 
 @pytest.fixture
@@ -78,10 +79,22 @@ def test_postfix_with_a_content_filter(site, hamsift, client):
         "-o myhostname=after.example.org -o receive_override_options=no_milters")
     run("touch", "-d", "@0", "/etc/postfix/master.cf")
     postfix.terminate()
+    wait_for(lambda: not listening(25), "the last smtpd to exit")
     postfix.launch()
     assert_scores_what_it_learns(hamsift, lambda: postfix.delivered("bob"),
                                  lambda: send_by_xclient(*CLIENTS[client]), CLIENTS[client][0])
     assert len(postfix.delivered("bob")[-1].headers("Received")) == 3
+
+
+def test_postfix_with_an_ipv6_client(site, hamsift):
+    postfix = site.start_postfix(smtpd_authorized_xclient_hosts="127.0.0.1")
+    postfix.set(inet_protocols="all")
+    run("touch", "-d", "@0", "/etc/postfix/main.cf")
+    run("postfix", "reload")
+    postfix.wait_for_log("reload -- version")
+    assert_scores_what_it_learns(
+        hamsift, lambda: postfix.delivered("bob"),
+        lambda: send_by_xclient("IPV6:2001:db8:1:2::7", None, "out.example.com"), "2001:db8:1:2::")
 
 
 def test_postfix_with_lmtp(site, hamsift):

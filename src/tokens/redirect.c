@@ -129,33 +129,36 @@ static void decode_hidden(Span text, GString **out)
     }
 }
 
-static Span unescape(Span text, GString *buffer)
+/* Makes `text` the content of `*kept`, and frees the one before. */
+static Span replace(GString **kept, GString *text)
+{
+    if (*kept)
+        g_string_free(*kept, TRUE);
+    *kept = text;
+    return span_of_string(text);
+}
+
+static Span unescape(Span text, GString **kept)
 {
     for (int i = 0; i < LIMIT_LINK_LAYERS && span_index(text, '%') < text.size; i++) {
-        g_autoptr(GString) unescaped = g_string_sized_new(text.size);
+        GString *unescaped = g_string_sized_new(text.size);
         span_append_unescaped(unescaped, text);
-        g_string_truncate(buffer, 0);
-        span_append(buffer, span_of_string(unescaped));
-        text = span_of_string(buffer);
+        text = replace(kept, unescaped);
     }
     return text;
 }
 
 void redirect_find_targets(Span rest, RedirectHandler *handler, void *context)
 {
-    g_autoptr(GString) layer = NULL;
-    for (int i = 0; i < LIMIT_LINK_LAYERS; i++) {
-        g_autoptr(GString) buffer = span_index(rest, '%') < rest.size ? g_string_new(NULL) : NULL;
-        rest = unescape(rest, buffer);
+    g_autoptr(GString) kept = NULL;
+    for (int layers = 0; layers <= LIMIT_LINK_LAYERS; layers++) {
+        rest = unescape(rest, &kept);
         find_written(&(Search){handler, context}, rest);
-        g_autoptr(GString) inner = NULL;
+        GString *inner = NULL;
         decode_hidden(rest, &inner);
         if (!inner)
             return;
-        GString *outer = layer;
-        layer = inner;
-        inner = outer;
-        rest = span_of_string(layer);
+        rest = replace(&kept, inner);
     }
 }
 
