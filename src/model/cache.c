@@ -13,7 +13,7 @@ enum {
     ABSENT_MAX = 16384,
     /* Caching a model costs several times as much as searching it on disk. So a full cache takes in
      * a model at only one in this many misses: busy models soon get in, and others cost little. */
-    ADMISSION_INTERVAL = 32,
+    ADMISSION_INTERVAL = 64,
 };
 
 typedef struct Entry {
@@ -165,7 +165,7 @@ static ModelCounts *look_up(Cache *cache, const char *model, const Tokens *token
     Sighting sighting = sight(cache, model);
     g_autoptr(CachedModel) earlier = sighting.cached;
     g_autoptr(ModelCounts) counts =
-        sighting.is_current ? cached_model_look_up(earlier, tokens) : NULL;
+        sighting.is_current ? cached_model_look_up(earlier, NULL, 0, tokens) : NULL;
     if (counts) {
         cache->hits++;
         return g_steal_pointer(&counts);
@@ -176,7 +176,7 @@ static ModelCounts *look_up(Cache *cache, const char *model, const Tokens *token
         return NULL;
     g_autoptr(CachedModel) cached = cached_model_read(db, model, earlier);
     /* A model that outgrows the cache keeps a part of itself, and leaves room for the others. */
-    counts = cached_model_fetch(cached, db, sighting.max_bytes / 4 * 3, tokens);
+    counts = cached_model_look_up(cached, db, sighting.max_bytes / 4 * 3, tokens);
     if (!store_end(cache->store, db, error))
         return NULL;
     if (sighting.max_bytes > 0 || !cached_model_exists(cached))

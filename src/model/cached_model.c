@@ -1,41 +1,44 @@
 #include "model/cached_model.h"
 
+#include "store/count_index.h"
 #include "store/count_pages.h"
 
 #include <stdatomic.h>
 
 enum {
-    ALLOCATION_OVERHEAD = 32,
-    RUN_MAX = 64, /* pages read with one query */
+    /* Pages are cached in segments of 1 << this many. That is all of most users' models, and takes
+     * about a millisecond to read. */
+    SEGMENT_PAGE_BITS = 9,
+    USUAL_COUNT_BYTES = 6,
 };
 
-typedef struct PageSet {
-    size_t count;
+typedef struct Segments {
+    unsigned bits; /* there are 1 << bits, and they split the range of hashes evenly */
     atomic_size_t bytes;
-    CountArraySlot pages[]; /* each is set once at most */
-} PageSet;
+    _Atomic(CountIndex *) indexes[]; /* each is NULL until it is read, and is set once at most */
+} Segments;
 
 struct CachedModel {
     ModelRow row;
-    CountArray *patches; /* these two are NULL if the model does not exist */
-    PageSet *set;
+    CountIndex *patches; /* these two are NULL if the model does not exist */
+    Segments *segments;
 };
 
-static PageSet *page_set_new(unsigned bits)
+static Segments *segments_new(unsigned page_bits)
 {
-    size_t count = (size_t)1 << bits;
-    size_t bytes = sizeof(PageSet) + count * sizeof(CountArray *);
-    PageSet *set = g_atomic_rc_box_alloc0(bytes);
-    set->count = count;
-    set->bytes = bytes;
-    return set;
+    unsigned bits = page_bits - MIN(page_bits, SEGMENT_PAGE_BITS);
+    size_t bytes = sizeof(Segments) + (sizeof(CountIndex *) << bits);
+    Segments *segments = g_atomic_rc_box_alloc0(bytes);
+    segments->bits = bits;
+    segments->bytes = bytes;
+    return segments;
 }
 
-static void page_set_clear(void *data)
+static void segments_clear(void *data)
 {
-    PageSet *set = data;
-    for (size_t i = 0; i < set->count; i++)
-        g_free(set->pages[i]);
+    Segments *segments = data;
+    for (size_t i = 0; i < (size_t)1 << segments->bits; i++)
+        g_free(segments->indexes[i]);
 }
 
 CachedModel *cached_model_read(Db *db, const char *name, CachedModel *earlier)
@@ -48,10 +51,12 @@ CachedModel *cached_model_read(Db *db, const char *name, CachedModel *earlier)
     cached->row = row;
     if (row.id == 0)
         return cached;
-    cached->patches = count_pages_read_patches(db, &row);
+    g_autoptr(CountArray) patches = count_pages_read_patches(db, &row);
+    cached->patches = count_index_new(patches, 0);
     bool same_pages = same_model && earlier->row.generation == row.generation &&
                       earlier->row.page_bits == row.page_bits;
-    cached->set = same_pages ? g_atomic_rc_box_acquire(earlier->set) : page_set_new(row.page_bits);
+    cached->segments =
+        same_pages ? g_atomic_rc_box_acquire(earlier->segments) : segments_new(row.page_bits);
     return cached;
 }
 
@@ -64,8 +69,8 @@ static void cached_model_clear(void *data)
 {
     CachedModel *cached = data;
     g_free(cached->patches);
-    if (cached->set)
-        g_atomic_rc_box_release_full(cached->set, page_set_clear);
+    if (cached->segments)
+        g_atomic_rc_box_release_full(cached->segments, segments_clear);
 }
 
 void cached_model_unref(CachedModel *cached)
@@ -81,75 +86,61 @@ bool cached_model_exists(const CachedModel *cached)
 size_t cached_model_bytes(const CachedModel *cached)
 {
     return sizeof *cached +
-           (cached->set ? cached->set->bytes + count_array_footprint(cached->patches) : 0);
+           (cached->segments ? cached->segments->bytes + count_index_bytes(cached->patches) : 0);
 }
 
-static ModelCounts *finish(const CachedModel *cached, const Tokens *tokens, ModelCounts *counts)
+static bool has_room(const CachedModel *cached, size_t max_bytes)
 {
-    CountArraySlot patches = cached->patches;
-    if (cached->patches && cached->patches->size > 0)
-        count_array_get(&patches, 0, tokens, counts->tallies);
+    size_t counts = (size_t)cached->row.totals.vocabulary >> cached->segments->bits;
+    return cached_model_bytes(cached) + counts * USUAL_COUNT_BYTES < max_bytes;
+}
+
+static void read_segment(CachedModel *cached, Db *db, size_t number)
+{
+    Segments *segments = cached->segments;
+    size_t pages = (size_t)1 << (cached->row.page_bits - segments->bits);
+    g_autoptr(CountArray) counts = count_pages_read(db, &cached->row, number * pages, pages);
+    g_autoptr(CountIndex) index = count_index_new(counts, segments->bits);
+    CountIndex *missing = NULL;
+    if (!db_has_failed(db) &&
+        atomic_compare_exchange_strong(&segments->indexes[number], &missing, index))
+        segments->bytes += count_index_bytes(g_steal_pointer(&index));
+}
+
+/* The first token from `first` on that lies after the segment `number`. */
+static size_t segment_end(const Segments *segments, const Tokens *tokens, size_t first,
+                          size_t number)
+{
+    while (first < tokens->count && page_number(tokens->hashes[first], segments->bits) == number)
+        first++;
+    return first;
+}
+
+ModelCounts *cached_model_look_up(CachedModel *cached, Db *db, size_t max_bytes,
+                                  const Tokens *tokens)
+{
+    g_autoptr(ModelCounts) counts = model_counts_new((Method)cached->row.method, tokens);
+    Segments *segments = cached->segments;
+    for (size_t first = 0, end; segments && first < tokens->count; first = end) {
+        size_t number = page_number(tokens->hashes[first], segments->bits);
+        end = segment_end(segments, tokens, first, number);
+        if (!segments->indexes[number] && has_room(cached, max_bytes)) {
+            read_segment(cached, db, number);
+            max_bytes = 0; /* no message waits for more than one */
+        }
+        const CountIndex *index = segments->indexes[number];
+        if (index)
+            count_index_get(index, tokens->hashes + first, end - first, counts->tallies + first);
+        else if (db)
+            count_pages_search(db, &cached->row, tokens->hashes + first, end - first,
+                               counts->tallies + first);
+        else
+            return NULL;
+    }
+    if (cached->patches)
+        count_index_get(cached->patches, tokens->hashes, tokens->count, counts->tallies);
     counts->totals = cached->row.totals;
     counts->shift = cached->row.shift;
     counts->has_facts = cached->row.facts > 0;
-    return counts;
-}
-
-static bool get_from_memory(const CachedModel *cached, const Tokens *tokens, ModelCounts *counts)
-{
-    return !cached->set ||
-           count_array_get(cached->set->pages, cached->row.page_bits, tokens, counts->tallies);
-}
-
-ModelCounts *cached_model_look_up(CachedModel *cached, const Tokens *tokens)
-{
-    g_autoptr(ModelCounts) counts = model_counts_new((Method)cached->row.method, tokens);
-    if (!get_from_memory(cached, tokens, counts))
-        return NULL;
-    return finish(cached, tokens, g_steal_pointer(&counts));
-}
-
-/* How many pages in a row, from that of token `first` on, are both needed and missing. */
-static size_t missing_run(const CachedModel *cached, const Tokens *tokens, size_t first)
-{
-    size_t start = page_number(tokens->hashes[first], cached->row.page_bits);
-    size_t count = 1;
-    for (size_t i = first + 1; i < tokens->count && count < RUN_MAX; i++) {
-        size_t number = page_number(tokens->hashes[i], cached->row.page_bits);
-        if (number > start + count || cached->set->pages[number])
-            break;
-        count += number == start + count;
-    }
-    return count;
-}
-
-static void load(CachedModel *cached, Db *db, size_t first, size_t count)
-{
-    CountArray *pages[RUN_MAX];
-    count_pages_read(db, &cached->row, first, count, pages);
-    for (size_t i = 0; i < count; i++) {
-        CountArray *missing = NULL;
-        if (!db_has_failed(db) &&
-            atomic_compare_exchange_strong(&cached->set->pages[first + i], &missing, pages[i]))
-            cached->set->bytes += count_array_footprint(pages[i]) + ALLOCATION_OVERHEAD;
-        else
-            g_free(pages[i]);
-    }
-}
-
-ModelCounts *cached_model_fetch(CachedModel *cached, Db *db, size_t max_bytes, const Tokens *tokens)
-{
-    ModelCounts *counts = model_counts_new((Method)cached->row.method, tokens);
-    for (size_t i = 0; cached->set && i < tokens->count && !db_has_failed(db);) {
-        size_t number = page_number(tokens->hashes[i], cached->row.page_bits);
-        if (cached->set->pages[number])
-            i++;
-        else if (cached_model_bytes(cached) < max_bytes)
-            load(cached, db, number, missing_run(cached, tokens, i));
-        else
-            i = count_pages_search(db, &cached->row, missing_run(cached, tokens, i), tokens, i,
-                                   counts->tallies);
-    }
-    get_from_memory(cached, tokens, counts);
-    return finish(cached, tokens, counts);
+    return g_steal_pointer(&counts);
 }

@@ -1,4 +1,4 @@
-/* One committed state of a model, in memory. Its pages are read when a message first needs them,
+/* One committed state of a model, in memory. Its pages are read as messages need them,
  * and are shared with later states until the database rewrites them. Any thread.
  * Private to this folder. */
 #pragma once
@@ -17,10 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CachedModel, cached_model_unref)
 bool cached_model_exists(const CachedModel *cached);
 size_t cached_model_bytes(const CachedModel *cached);
 
-/* The counts for `tokens` from memory, for the caller to free; NULL if a page is missing. */
-ModelCounts *cached_model_look_up(CachedModel *cached, const Tokens *tokens);
-
-/* The same, but reads missing pages in the transaction that cached_model_read was given. It keeps
- * those pages until the model takes `max_bytes`. */
-ModelCounts *cached_model_fetch(CachedModel *cached, Db *db, size_t max_bytes,
-                                const Tokens *tokens);
+/* The counts for `tokens`, for the caller to free. What is not in memory is read from `db`, in the
+ * transaction that cached_model_read was given, and some of it is kept if the model then stays
+ * within `max_bytes`. With NULL and 0 for those two, the result is NULL if anything is missing. */
+ModelCounts *cached_model_look_up(CachedModel *cached, Db *db, size_t max_bytes,
+                                  const Tokens *tokens);

@@ -15,6 +15,8 @@ enum {
      * MERGE_RATIO times their size. So a count is seldom written more than three times. */
     PATCHES_MAX = 12,
     MERGE_RATIO = 2,
+    /* Stepping over this many pages costs less than a new query. */
+    GAP_MAX = 4,
     FIRST_PATCH_SLOT = (1 << PAGE_BITS_MAX) + 1,
 };
 
@@ -83,43 +85,16 @@ static CountArray *merge_patches(Db *db, const ModelRow *row, size_t first, size
 CountArray *count_pages_read_patches(Db *db, const ModelRow *row)
 {
     size_t sizes[PATCHES_MAX];
-    g_autoptr(CountArray) all =
-        merge_patches(db, row, 0, measure_patches(db, row, sizes), count_array_new(NULL, 0));
-    return count_array_new_indexed(all->counts, all->size, 0);
+    return merge_patches(db, row, 0, measure_patches(db, row, sizes), count_array_new(NULL, 0));
 }
 
-void count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count, CountArray **pages)
+CountArray *count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count)
 {
-    sqlite3_stmt *query = query_slots(db, row, first + 1, count);
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(CountArray) page = unpack(next_slot(db, query, row, first + 1 + i));
-        pages[i] = count_array_new_indexed(page->counts, page->size, row->page_bits);
-    }
-}
-
-size_t count_pages_search(Db *db, const ModelRow *row, size_t count, const Tokens *tokens,
-                          size_t token, Tally *tallies)
-{
-    size_t first = page_number(tokens->hashes[token], row->page_bits);
+    size_t room = 0;
+    CountArray *all = count_array_new(NULL, 0);
     sqlite3_stmt *query = query_slots(db, row, first + 1, count);
     for (size_t number = first; number < first + count; number++) {
         PackedCounts page = next_slot(db, query, row, number + 1);
-        for (;
-             token < tokens->count && page_number(tokens->hashes[token], row->page_bits) == number;
-             token++)
-            packed_counts_search(&page, tokens->hashes[token], &tallies[token]);
-    }
-    return token;
-}
-
-static CountArray *read_folded(Db *db, const ModelRow *row, const CountArray *patches)
-{
-    size_t pages = (size_t)1 << row->page_bits;
-    size_t room = 0;
-    g_autoptr(CountArray) all = count_array_new(NULL, 0);
-    sqlite3_stmt *query = query_slots(db, row, 1, pages);
-    for (size_t slot = 1; slot <= pages; slot++) {
-        PackedCounts page = next_slot(db, query, row, slot);
         size_t size = packed_counts_size(&page);
         if (all->size + size > room) {
             room = 2 * (all->size + size);
@@ -128,6 +103,30 @@ static CountArray *read_folded(Db *db, const ModelRow *row, const CountArray *pa
         packed_counts_unpack(&page, all->counts + all->size);
         all->size += size;
     }
+    return all;
+}
+
+void count_pages_search(Db *db, const ModelRow *row, const uint32_t *hashes, size_t count,
+                        Tally *tallies)
+{
+    sqlite3_stmt *query = NULL;
+    PackedCounts page = {0};
+    size_t next = 0; /* the page that `query` gives next */
+    for (size_t i = 0; i < count; i++) {
+        size_t number = page_number(hashes[i], row->page_bits);
+        if (!query || number > next + GAP_MAX) {
+            next = number;
+            query = query_slots(db, row, next + 1, ((size_t)1 << row->page_bits) - next);
+        }
+        while (next <= number)
+            page = next_slot(db, query, row, ++next);
+        packed_counts_search(&page, hashes[i], &tallies[i]);
+    }
+}
+
+static CountArray *read_folded(Db *db, const ModelRow *row, const CountArray *patches)
+{
+    g_autoptr(CountArray) all = count_pages_read(db, row, 0, (size_t)1 << row->page_bits);
     return count_array_merge(all, patches, false);
 }
 

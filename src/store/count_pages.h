@@ -8,17 +8,16 @@
 
 enum { PAGE_BITS_MAX = 20 };
 
-/* All patches as one. Indexed, and never NULL: empty after a failure. */
+/* All patches as one. Never NULL: empty after a failure. */
 CountArray *count_pages_read_patches(Db *db, const ModelRow *row);
 
-/* Reads `count` indexed pages from number `first` on. None is NULL: they are empty after a failure.
- */
-void count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count, CountArray **pages);
+/* The `count` pages from number `first` on, as one. Never NULL either. */
+CountArray *count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count);
 
-/* Overwrites the tallies of the tokens from `token` on that lie in its page or the `count` - 1
- * after it. It copies no page, and so costs far less than reading them. Returns the next token. */
-size_t count_pages_search(Db *db, const ModelRow *row, size_t count, const Tokens *tokens,
-                          size_t token, Tally *tallies);
+/* Overwrites the tally of each of the `count` ascending hashes that the pages hold. It reads only
+ * the pages that they fall in, and unpacks none. */
+void count_pages_search(Db *db, const ModelRow *row, const uint32_t *hashes, size_t count,
+                        Tally *tallies);
 
 /* Every count that is not zero, with the patches applied. */
 CountArray *count_pages_read_all(Db *db, const ModelRow *row);

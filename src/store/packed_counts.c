@@ -1,5 +1,7 @@
 #include "store/packed_counts.h"
 
+#include <string.h>
+
 enum { SMALL_TALLY_MAX = UINT16_MAX / LABEL_COUNT };
 
 PackedCounts packed_counts_of(const Count *counts, size_t size, void *buffer)
@@ -21,6 +23,14 @@ PackedCounts packed_counts_of(const Count *counts, size_t size, void *buffer)
         packed.full_size += !is_small;
     }
     return packed;
+}
+
+/* The hash that starts the record at `place`, among records of `width` bytes. */
+static inline uint32_t hash_at(const void *records, size_t width, size_t place)
+{
+    uint32_t hash;
+    memcpy(&hash, (const char *)records + place * width, sizeof hash);
+    return hash;
 }
 
 static inline Count small_at(const char *small, size_t place)
@@ -46,10 +56,23 @@ void packed_counts_unpack(const PackedCounts *packed, Count *counts)
         *counts++ = small_at(packed->small, small++);
 }
 
+/* The place of `hash` among `size` records in ascending order, or `size`. This is bisection without
+ * a branch, which bsearch would mispredict every other time. */
+static inline size_t place_of_hash(const void *records, size_t width, size_t size, uint32_t hash)
+{
+    size_t at = 0;
+    for (size_t left = size; left > 1; left -= left / 2)
+        at += hash_at(records, width, at + left / 2) <= hash ? left / 2 : 0;
+    return size > 0 && hash_at(records, width, at) == hash ? at : size;
+}
+
 void packed_counts_search(const PackedCounts *packed, uint32_t hash, Tally *tally)
 {
     size_t small = place_of_hash(packed->small, SMALL_COUNT_BYTES, packed->small_size, hash);
-    count_array_search(packed->full, packed->full_size, hash, tally);
+    size_t full = place_of_hash(packed->full, sizeof(Count), packed->full_size, hash);
+    if (full < packed->full_size)
+        memcpy(tally, (const char *)packed->full + full * sizeof(Count) + offsetof(Count, tally),
+               sizeof *tally);
     if (small < packed->small_size)
         *tally = small_at(packed->small, small).tally;
 }

@@ -2,6 +2,7 @@ noinst_LIBRARIES += libstore.a
 libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(SQLITE_CFLAGS)
 libstore_a_SOURCES = \
 	src/store/count_array.c src/store/count_array.h \
+	src/store/count_index.c src/store/count_index.h \
 	src/store/count_pages.c src/store/count_pages.h \
 	src/store/db.c src/store/db.h \
 	src/store/db_file.c src/store/db_file.h \

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <stdatomic.h>
 
-enum { SMALL_CACHE = 256 * 1024, WIDE = 5000, READERS = 3 };
+enum { SMALL_CACHE = 96 * 1024, WIDE = 5000, READERS = 3 };
 
 typedef struct Rig {
     char *path;

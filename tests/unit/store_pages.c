@@ -1,4 +1,5 @@
 /* Looking counts up in pages and merging and packing them, against a plain search. */
+#include "store/count_index.h"
 #include "store/packed_counts.h"
 
 #include <string.h>
@@ -46,46 +47,35 @@ static const Count *search(const CountArray *page, uint32_t hash)
     return bsearch(&hash, page->counts, page->size, sizeof(Count), compare_hashes);
 }
 
-static CountArraySlot *split(const CountArray *all, unsigned bits)
-{
-    CountArraySlot *pages = g_new(CountArraySlot, 1 << bits);
-    for (size_t number = 0, end = 0; number < 1U << bits; number++) {
-        size_t start = end;
-        while (end < all->size && page_number(all->counts[end].hash, bits) == number)
-            end++;
-        pages[number] = count_array_new_indexed(all->counts + start, end - start, bits);
-    }
-    return pages;
-}
-
+/* Splits the counts and the hashes by their top `bits`, and gives each part an index. */
 static void check_look_up(GRand *chance, const GArray *hashes, unsigned bits)
 {
     const Tally untouched = {{7, 7}};
+    const uint32_t *wanted = (const uint32_t *)hashes->data;
     g_autoptr(CountArray) all = random_page(chance, hashes);
-    g_autofree CountArraySlot *pages = split(all, bits);
-    g_autoptr(Tokens) tokens = tokens_new(hashes->len);
     g_autofree Tally *tallies = g_new(Tally, hashes->len);
-    for (guint i = 0; i < hashes->len; i++) {
-        tokens->hashes[i] = g_array_index(hashes, uint32_t, i);
-        tallies[i] = untouched;
+    for (size_t first = 0, end = 0, last = 0; first < hashes->len; first = end) {
+        size_t number = page_number(wanted[first], bits);
+        size_t start = last;
+        while (end < hashes->len && page_number(wanted[end], bits) == number)
+            tallies[end++] = untouched;
+        while (last < all->size && page_number(all->counts[last].hash, bits) == number)
+            last++;
+        g_autoptr(CountArray) part = count_array_new(all->counts + start, last - start);
+        g_autoptr(CountIndex) index = count_index_new(part, bits);
+        count_index_get(index, wanted + first, end - first, tallies + first);
     }
-    g_assert_true(count_array_get(pages, bits, tokens, tallies));
     for (guint i = 0; i < hashes->len; i++) {
-        const Count *count = search(all, tokens->hashes[i]);
+        const Count *count = search(all, wanted[i]);
         g_assert_cmpmem(&tallies[i], sizeof(Tally), count ? &count->tally : &untouched,
                         sizeof(Tally));
     }
-    for (size_t number = 0; number < 1U << bits; number++) {
-        g_free(pages[number]);
-        pages[number] = NULL;
-    }
-    g_assert_false(count_array_get(pages, bits, tokens, tallies));
 }
 
 static void test_look_up(void)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
-    const guint sizes[] = {1, 2, 15, 17, 64, 65, 600, TOKENS_MAX};
+    const guint sizes[] = {1, 2, 15, 17, 64, 65, 600, 40000};
     const uint32_t masks[] = {UINT32_MAX, 0xfffff, 0xff000000, 0x3f, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes) * G_N_ELEMENTS(masks); i++) {
         g_autoptr(GArray) hashes =
@@ -135,11 +125,11 @@ static void test_packing_loses_nothing(void)
         g_assert_cmpmem(unpacked, packed_counts_size(&packed) * sizeof(Count), page->counts,
                         count_array_bytes(page));
         for (guint i = 0; i < hashes->len; i++) {
-            Tally found[] = {{{5, 5}}, {{5, 5}}};
-            packed_counts_search(&packed, g_array_index(hashes, uint32_t, i), &found[0]);
-            count_array_search(page->counts, page->size, g_array_index(hashes, uint32_t, i),
-                               &found[1]);
-            g_assert_cmpmem(&found[0], sizeof(Tally), &found[1], sizeof(Tally));
+            const Tally untouched = {{5, 5}};
+            const Count *count = search(page, g_array_index(hashes, uint32_t, i));
+            Tally found = untouched;
+            packed_counts_search(&packed, g_array_index(hashes, uint32_t, i), &found);
+            g_assert_cmpmem(&found, sizeof found, count ? &count->tally : &untouched, sizeof found);
         }
     }
 }
