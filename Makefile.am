@@ -33,6 +33,7 @@ include src/daemon/milter/milter.mk
 include src/cli/cli.mk
 include src/cli/doctor/doctor.mk
 include src/cli/dovecot/dovecot.mk
+include src/cli/helpdesk/helpdesk.mk
 include src/cli/sync/sync.mk
 include src/eval/eval.mk
 include conf/local.mk

@@ -46,6 +46,7 @@ EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tes
 
 # The C test programs, one line for each list.
 include tests/unit/bayes.mk
+include tests/unit/helpdesk.mk
 include tests/unit/store.mk
 include tests/unit/sync.mk
 include tests/unit/text.mk

@@ -91,7 +91,7 @@ def test_only_admins_see_the_sites_counts(shared):
     for login, sees in ((PLAIN, False), (TRUSTED, False), (DAEMON_USER, True), (None, True)):
         tokens = shared.json("explain", "--all", login=login, stdin=mail.spam(1000))
         assert {"site" in token for token in tokens} == {sees}
-        text = shared.cli("explain", login=login, stdin=mail.spam(1000)).text
+        text = shared.cli("explain", "--all", login=login, stdin=mail.spam(1000)).text
         assert ("site spam/ham" in text) == sees
 
 
@@ -102,6 +102,7 @@ def test_a_trusted_user_reports_for_anyone_until_a_reload_ends_that(shared):
     assert "X-Hamsift" in shared.cli("filter", "-u", VICTIM, login=TRUSTED, stdin=MESSAGE).text
     shared.reload(control={"trusted_users": [str(pwd.getpwnam(PLAIN).pw_uid)]})
     assert_refused(shared, TRUSTED, "check", "-u", VICTIM)
+    assert "control.trusted_users" in shared.cli("filter", "-u", VICTIM, login=TRUSTED).stderr
     shared.cli("check", "-u", VICTIM, login=PLAIN, stdin=MESSAGE)
 
 

@@ -35,6 +35,8 @@ def test_every_command_prints_json(trained):
     for arguments, stdin in [
         *(([name], message) for name in ("spam", "ham", "check", "explain", "forget")),
         *(([name], b"") for name in ("stats", "users", "export", "reload", "refit", "verify")),
+        (["allow", BOB], b""), (["block", BOB], b""), (["senders"], b""),
+        (["reports", "--site"], b""),
         (["resolve", BOB], b""), (["backup", trained.folder / "copy"], b""),
         (["import"], export), (["reset", "--yes"], b""),
     ]:
@@ -45,6 +47,8 @@ def test_every_command_prints_json(trained):
 @pytest.mark.parametrize("arguments, message", [
     ([], "no command"),
     (["learn"], 'unknown command "learn"'),
+    (["--spam", "file.eml"], "without dashes: hamsift spam [PATH...]"),
+    (["-u", "bob", "--ham"], "without dashes: hamsift ham"),
     (["spam", "--all"], "see hamsift spam --help"),
     (["spam", "-u", "bob", "--site"], "either -u or --site"),
     (["stats", "bob"], "name a user with -u"),
@@ -124,9 +128,10 @@ def test_explain_shows_the_strongest_words_on_each_side_and_each_models_share(tr
     assert tokens["zyzzyva"]["site"] == tokens["zyzzyva"]["personal"] == {"spam": 0, "ham": 0}
     assert tokens["casino"]["site"]["spam"] > 0 and tokens["roses"]["personal"]["spam"] > 0
 
-    head, spam, ham = trained.cli("explain", "-u", BOB, stdin=message).text.split("\n\n")
+    table = trained.cli("explain", "-u", BOB, "--all", stdin=message).text
+    head, spam, ham, _ = table.split("\n\n")
     assert head.startswith(f"{check['verdict']}, score {check['score']:.3f}")
-    assert f"personal model {summary['personal_share']:.0%}" in head
+    assert f"{summary['personal_share']:.0%} of the say" in head
     assert spam.startswith("Towards spam") and ham.startswith("Towards ham")
     assert spam.splitlines()[1].endswith(strongest[0]["token"])
     assert ham.splitlines()[1].endswith(strongest[-1]["token"])

@@ -22,8 +22,9 @@ def test_the_demonstration_shows_a_verdict_change_and_cleans_up(scratch):
 
 
 @pytest.mark.parametrize("line, offers", [
-    ("re", {"refit", "reload", "reset", "resolve"}),
+    ("re", {"refit", "reload", "reports", "reset", "resolve"}),
     ("-s spam ex", {"explain", "export"}),
+    ("forget --since y", {"yesterday"}),
     ("spam --at", {"--attached"}),
     ("verify --r", {"--repair"}),
     ("check -u roo", {"root"}),

@@ -90,6 +90,19 @@ def test_a_bad_file_is_named(reported):
         assert f"{path}{message}" in reported.cli("import", path, status=65).stderr
 
 
+def test_a_cut_off_export_says_what_was_kept_and_the_whole_one_finishes(reported):
+    whole = reported.cli("export").stdout
+    expected = reports(reported)
+    head, first, second, *_ = whole.splitlines(keepends=True)
+    reported.cli("reset", "-u", BOB, "--yes")
+    result = reported.cli("import", stdin=head + first + second[:-40], status=65)
+    [error] = result.stderr.splitlines()
+    assert "cut short at line 3" in error and "import the whole export" in error
+    assert result.text.startswith("imported 1 report;")
+    assert reported.json("import", stdin=whole.rstrip()) == [{"imported": 2, "unchanged": 1}]
+    assert reports(reported) == expected
+
+
 def test_a_bad_line_is_named_and_the_rest_is_imported(reported):
     head, first, *rest = reported.cli("export").stdout.splitlines(keepends=True)
     good = json.loads(first)

@@ -2,7 +2,6 @@
 #include "cli/client.h"
 #include "cli/output.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 /* Makes the invocation's own request, and prints the reply as JSON or through `describe`. */
@@ -79,15 +78,11 @@ static bool confirm_reset(const Invocation *invocation, GError **error)
                     "there is no terminal to ask on; give --yes to erase the model "
                     "of %s",
                     owner_of(model));
-    complain("this erases the model of %s for good, with its %lld spam and %lld ham reports",
+    complain("this erases the model of %s for good, with its %lld spam and %lld ham reports "
+             "and any sender rules",
              owner_of(model), integer_of(model, "spam_messages"),
              integer_of(model, "ham_messages"));
-    (void)fputs("Erase it? [y/N] ", stderr);
-    char answer[16] = "";
-    if (fgets(answer, sizeof answer, stdin))
-        g_strstrip(answer);
-    return g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0 ||
-           fail(error, EX_USAGE, "nothing was erased");
+    return is_confirmed("Erase it?") || fail(error, EX_USAGE, "nothing was erased");
 }
 
 static void describe_reset(const json_t *reply)

@@ -9,7 +9,6 @@ hamsift_SOURCES = \
 	src/cli/doveconf.c src/cli/doveconf.h \
 	src/cli/dovecot_tools.c src/cli/dovecot_tools.h \
 	src/cli/eval.c \
-	src/cli/explain.c \
 	src/cli/export_import.c \
 	src/cli/feed.c src/cli/feed.h \
 	src/cli/folder_role.c src/cli/folder_role.h \

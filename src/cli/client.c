@@ -5,6 +5,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 Channel *client_connect(const Invocation *invocation, GError **error)
 {
@@ -28,6 +29,12 @@ json_t *client_request(const Invocation *invocation, const char *command)
 {
     return json_pack("{s:i, s:s, s:s*, s:o*}", "version", PROTOCOL_VERSION, "command", command,
                      "user", invocation->user, "site", invocation->site ? json_true() : NULL);
+}
+
+void client_remind_root(const Invocation *invocation)
+{
+    if (geteuid() == 0 && !invocation->user && !invocation->site && isatty(STDERR_FILENO))
+        complain("that was root's own model; --site names everyone's, and -u a user's");
 }
 
 /* Ignores a write error that means the daemon hung up. The daemon may have sent its reason first,

@@ -10,6 +10,9 @@ Channel *client_connect(const Invocation *invocation, GError **error);
 /* A request for the invocation's model. */
 json_t *client_request(const Invocation *invocation, const char *command);
 
+/* After a change to the invocation's model: root at a terminal seldom means root's own. */
+void client_remind_root(const Invocation *invocation);
+
 /* Buffers the request and the bytes that go with it. */
 bool client_send(Channel *channel, json_t *request, const char *bytes, size_t size, GError **error);
 

@@ -9,6 +9,8 @@ typedef struct Invocation {
     char **arguments; /* ends with NULL */
     char *socket;
     char *user;
+    char *since;
+    char *until;
     gboolean site;
     gboolean json;
     gboolean attached;
@@ -16,6 +18,7 @@ typedef struct Invocation {
     gboolean all;
     gboolean prometheus;
     gboolean repair;
+    gboolean remove;
     gboolean yes;
     gboolean dovecot;
     gboolean dry_run;
@@ -25,7 +28,9 @@ typedef struct Invocation {
 typedef int Run(const Invocation *invocation, GError **error);
 
 Run run_report, run_check;                        /* spam_ham_check.c */
-Run run_explain;                                  /* explain.c */
+Run run_explain;                                  /* helpdesk/explain.c */
+Run run_reports, run_forget;                      /* helpdesk/ledger_commands.c */
+Run run_rule, run_senders;                        /* helpdesk/rule_commands.c */
 Run run_filter;                                   /* tag_message.c */
 Run run_stats, run_users, run_resolve;            /* status.c */
 Run run_reload, run_refit, run_verify, run_reset; /* admin.c */

@@ -82,12 +82,20 @@ static bool take_line(Import *import, char *line, GError **error)
     return feed_send(import->feed, name, line, strlen(line));
 }
 
+static bool is_cut_off(const char *last_line)
+{
+    g_autoptr(json_t) object = json_loads(last_line, 0, NULL);
+    return !object;
+}
+
 static void take_file(Import *import, FILE *file, GError **error)
 {
     g_autofree char *line = g_malloc(PROTOCOL_EXPORT_LINE_MAX);
     bool going = true;
     while (going && fgets(line, PROTOCOL_EXPORT_LINE_MAX, file)) {
         import->line_number++;
+        if (import->is_inside && feof(file) && is_cut_off(line))
+            break;
         going = strlen(line) < PROTOCOL_EXPORT_LINE_MAX - 1
                     ? take_line(import, line, error)
                     : fail(error, EX_DATAERR, "longer than the limit of %d bytes",
@@ -97,9 +105,13 @@ static void take_file(Import *import, FILE *file, GError **error)
         g_prefix_error(error, "%s:%zu: ", import->path, import->line_number);
     else if (ferror(file))
         fail(error, EX_IOERR, "%s: %s", import->path, g_strerror(errno));
-    else if (import->is_inside || !import->has_begun)
-        fail(error, EX_DATAERR, "%s %s", import->path,
-             import->has_begun ? "is cut short; what it holds was imported" : "is empty");
+    else if (import->is_inside)
+        fail(error, EX_DATAERR,
+             "%s is cut short at line %zu. What came before the cut is kept, and the rest is "
+             "missing. To finish, import the whole export: no report counts twice",
+             import->path, import->line_number);
+    else if (!import->has_begun)
+        fail(error, EX_DATAERR, "%s is empty", import->path);
 }
 
 int run_import(const Invocation *invocation, GError **error)

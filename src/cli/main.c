@@ -18,6 +18,8 @@ enum {
     REPAIR = 1 << 4,
     YES = 1 << 5,
     SYNC = 1 << 7,
+    PERIOD = 1 << 8,
+    REMOVE = 1 << 9,
 };
 
 enum { MANY = G_MAXINT };
@@ -36,10 +38,17 @@ static const Command commands[] = {
     {"spam", run_report, MODEL | ATTACHED | MOVED, 0, MANY, "[PATH...]", "Report messages as spam"},
     {"ham", run_report, MODEL | ATTACHED | MOVED, 0, MANY, "[PATH...]",
      "Report messages as good mail"},
-    {"forget", run_report, MODEL | ATTACHED, 0, MANY, "[PATH...]", "Take reports back"},
+    {"forget", run_forget, MODEL | ATTACHED | PERIOD | YES, 0, MANY, "[PATH...]",
+     "Take reports back, by message, by id or by time"},
+    {"reports", run_reports, MODEL | PERIOD, 0, 0, "", "List a model's reports"},
+    {"allow", run_rule, MODEL | REMOVE, 1, MANY, "SENDER...",
+     "Always take mail from an address or @domain as good"},
+    {"block", run_rule, MODEL | REMOVE, 1, MANY, "SENDER...",
+     "Always take mail from an address or @domain as spam"},
+    {"senders", run_senders, MODEL, 0, 0, "", "List the senders that are allowed or blocked"},
     {"sync", run_sync, SYNC, 0, 1, "[MAILDIR]", "Learn from what users did with their mail"},
     {"check", run_check, MODEL, 0, MANY, "[PATH...]", "Score messages"},
-    {"explain", run_explain, MODEL | ALL, 0, 1, "[PATH]", "Show the words that decided"},
+    {"explain", run_explain, MODEL | ALL, 0, 1, "[PATH]", "Say why a message gets its verdict"},
     {"filter", run_filter, MODEL, 0, 0, "", "Copy a message from input to output, with headers"},
     {"moved", run_moved, MODEL, 2, MANY, "FROM TO",
      "Report a message as its move between folders suggests"},
@@ -75,7 +84,8 @@ static char *overview(void)
 /* The index of the first argument that is neither an option nor an option's value, or `argc`. */
 static int find_command_word(int argc, char **argv)
 {
-    static const char *const with_value[] = {"-s", "--socket", "-u", "--user", NULL};
+    static const char *const with_value[] = {"-s",      "--socket", "-u", "--user",
+                                             "--since", "--until",  NULL};
     int at = 1;
     while (at < argc && argv[at][0] == '-')
         at += g_strv_contains(with_value, argv[at]) ? 2 : 1;
@@ -110,9 +120,13 @@ static GOptionContext *describe_options(const Command *command, Invocation *to, 
         {MODEL, SWITCH("site", 0, &to->site, "Use the site's model")},
         {ATTACHED, SWITCH("attached", 0, &to->attached, "Take the messages attached to each")},
         {MOVED, SWITCH("moved", 0, &to->moved, "The user moved it into or out of Junk")},
-        {ALL, SWITCH("all", 0, &to->all, "Show every token")},
+        {ALL, SWITCH("all", 0, &to->all, "Show every token, with its weight and counts")},
         {PROMETHEUS, SWITCH("prometheus", 0, &to->prometheus, "Print the daemon's metrics")},
         {REPAIR, SWITCH("repair", 0, &to->repair, "Rebuild wrong counts from the ledger")},
+        {PERIOD,
+         VALUE("since", 0, &to->since, "From then on, such as 2027-01-31 or yesterday", "TIME")},
+        {PERIOD, VALUE("until", 0, &to->until, "Up to and including then", "TIME")},
+        {REMOVE, SWITCH("remove", 0, &to->remove, "Take the sender's rule away")},
         {YES, SWITCH("yes", 'y', &to->yes, "Do not ask first")},
         {SYNC, SWITCH("dovecot", 0, &to->dovecot, "Read through doveadm; without -u, all users")},
         {SYNC, SWITCH("dry-run", 0, &to->dry_run, "Only show what would be learned")},
@@ -200,12 +214,25 @@ static bool read_command_line(const Command *command, int argc, char **argv, Inv
     return check_usage(command, invocation, error);
 }
 
+/* The command that someone gave as an option, as other filters take it; or NULL. */
+static const Command *find_dashed_command(char **argv)
+{
+    const Command *command = NULL;
+    for (char **word = argv + 1; *word && !command; word++)
+        command = **word == '-' ? find_command(*word + strspn(*word, "-")) : NULL;
+    return command;
+}
+
 static int run(int argc, char **argv, Invocation *invocation, GError **error)
 {
     int word = find_command_word(argc, argv);
     const Command *command = find_command(argv[word]);
     if (command && command->run == run_eval && !asks_for_version(argv))
         return hand_over(command, argv, word, error);
+    const Command *dashed = command ? NULL : find_dashed_command(argv);
+    if (dashed)
+        return fail(error, EX_USAGE, "%s is a command, so write it without dashes: hamsift %s%s%s",
+                    dashed->name, dashed->name, *dashed->arguments ? " " : "", dashed->arguments);
     if (!command && word < argc)
         return fail(error, EX_USAGE, "unknown command \"%s\"; see hamsift --help", argv[word]);
     if (read_command_line(command, argc, argv, invocation, error) && command)
@@ -224,6 +251,8 @@ int main(int argc, char **argv)
     g_free(invocation.arguments);
     g_free(invocation.socket);
     g_free(invocation.user);
+    g_free(invocation.since);
+    g_free(invocation.until);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
         fail(&error, EX_IOERR, "writing the output: %s", g_strerror(errno));
     if (!error)

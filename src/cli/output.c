@@ -62,6 +62,16 @@ void say_json(const json_t *object)
     putchar('\n');
 }
 
+bool is_confirmed(const char *question)
+{
+    (void)fflush(stdout);
+    (void)fprintf(stderr, "%s [y/N] ", question);
+    char answer[16] = "";
+    if (fgets(answer, sizeof answer, stdin))
+        g_strstrip(answer);
+    return g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
+}
+
 const char *plural(json_int_t count)
 {
     return count == 1 ? "" : "s";

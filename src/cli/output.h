@@ -16,6 +16,9 @@ void say_json(const json_t *object);
 void progress_show(size_t count, const char *what);
 void progress_clear(void);
 
+/* Asks on the terminal. Anything but a yes is a no. */
+bool is_confirmed(const char *question);
+
 const char *plural(json_int_t count);
 
 /* A reply's fields. They are "", 0 or false if missing. */

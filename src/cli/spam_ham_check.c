@@ -1,8 +1,6 @@
 #include "cli/feed.h"
 #include "cli/output.h"
 
-#include <unistd.h>
-
 /* More reports than this are summed up, not listed. */
 enum { LISTED_MAX = 10 };
 
@@ -90,9 +88,8 @@ int run_report(const Invocation *invocation, GError **error)
     int exit_code = feed_finish(feed, true, error);
     if (!invocation->json)
         say_summary(&summary);
-    if (summary.total > 0 && geteuid() == 0 && !invocation->user && !invocation->site &&
-        isatty(STDERR_FILENO))
-        complain("that was root's own model; --site names everyone's, and -u a user's");
+    if (summary.total > 0)
+        client_remind_root(invocation);
     g_free(summary.owner);
     return exit_code;
 }

@@ -9,6 +9,7 @@ libfilter_a_SOURCES = \
 	src/filter/report_reader.c src/filter/report_reader.h \
 	src/filter/ruling.c src/filter/ruling.h \
 	src/filter/scan.c src/filter/scan.h \
+	src/filter/scan_log.c src/filter/scan_log.h \
 	src/filter/sync_offer.c src/filter/sync_offer.h \
 	src/filter/sync_plan.c src/filter/sync_plan.h \
 	src/filter/sync_policy.c src/filter/sync_policy.h

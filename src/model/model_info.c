@@ -2,6 +2,7 @@
 
 #include "bayes/score.h"
 #include "model/model_parts.h"
+#include "store/ledger.h"
 
 void model_info_clear(ModelInfo *info)
 {
@@ -46,6 +47,27 @@ GArray *model_info_list(Models *models, GError **error)
         g_array_append_val(list, info);
     }
     return list;
+}
+
+static int by_time(const void *a, const void *b)
+{
+    int64_t x = ((const Report *)a)->reported;
+    int64_t y = ((const Report *)b)->reported;
+    return (x > y) - (x < y);
+}
+
+GArray *model_info_reports(Models *models, const char *model, Method *method, GError **error)
+{
+    Db *db = store_read(models->store, error);
+    if (!db)
+        return NULL;
+    ModelRow row = model_row_find(db, model);
+    g_autoptr(GArray) reports = ledger_list(db, row.id);
+    if (!store_end(models->store, db, error))
+        return NULL;
+    *method = (Method)row.method;
+    g_array_sort(reports, by_time);
+    return g_steal_pointer(&reports);
 }
 
 int64_t model_info_last_report(const GArray *list)

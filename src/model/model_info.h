@@ -25,5 +25,9 @@ bool model_info_read(Models *models, const char *model, ModelInfo *info, GError 
 /* A ModelInfo for each model that exists, in order of name; or NULL. */
 GArray *model_info_list(Models *models, GError **error);
 
+/* Every Report of a model, from the oldest to the latest; or NULL. Sets `method` to the one that
+ * their weights are for. */
+GArray *model_info_reports(Models *models, const char *model, Method *method, GError **error);
+
 /* The time of the latest report in such a list, or 0. */
 int64_t model_info_last_report(const GArray *list);

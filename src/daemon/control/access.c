@@ -86,14 +86,18 @@ char *access_model(const Peer *peer, const Policy *policy, Audience audience, bo
         return g_strdup(SITE_MODEL);
     if (user && (is_admin || (audience == AUDIENCE_FEEDBACK && peer_is_trusted(peer, policy))))
         return resolver_model(policy_resolver(policy), user, error);
+    const char *hint = user && audience == AUDIENCE_FEEDBACK
+                           ? "; to act for other users, it must be in control.trusted_users in "
+                             "hamsift.conf"
+                           : "";
     if (is_site)
         fail(error, EX_NOPERM, "not permitted: the site's model is for root and the daemon's user");
     else if (!peer->model)
-        fail(error, EX_NOPERM, "not permitted: uid %u has no login name, and so no model",
-             peer->uid);
+        fail(error, EX_NOPERM, "not permitted: uid %u has no login name, and so no model%s",
+             peer->uid, hint);
     else if (!names_own_model(peer, policy, user))
-        fail(error, EX_NOPERM, "not permitted: %s may do this only with its own model",
-             peer->login);
+        fail(error, EX_NOPERM, "not permitted: %s may do this only with its own model%s",
+             peer->login, hint);
     else
         return g_strdup(peer->model);
     return NULL;

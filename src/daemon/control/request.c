@@ -49,6 +49,17 @@ GString *request_read_all(Request *request, GError **error)
     return request_read(request, append, all, error) ? g_steal_pointer(&all) : NULL;
 }
 
+static void feed_mail(void *mail, const char *bytes, size_t size)
+{
+    mail_feed(mail, bytes, size);
+}
+
+Mail *request_read_mail(Request *request, GError **error)
+{
+    g_autoptr(Mail) mail = mail_new();
+    return request_read(request, feed_mail, mail, error) ? g_steal_pointer(&mail) : NULL;
+}
+
 bool request_has_room(const Request *request, GError **error)
 {
     return peer_is_trusted(request->peer, request->policy) ||
@@ -89,11 +100,18 @@ json_t *reply_model_name(const char *model)
     return is_site_model(model) ? json_null() : json_string(model);
 }
 
+json_t *reply_time(int64_t microseconds)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
+    g_autofree char *text = time && microseconds > 0 ? g_date_time_format_iso8601(time) : NULL;
+    return text ? json_string(text) : json_null();
+}
+
 json_t *reply_ruling(const Ruling *ruling)
 {
-    return json_pack("{s:s, s:f, s:f, s:s}", "verdict", verdict_names[ruling->verdict], "score",
-                     ruling->score, "log_odds", ruling->log_odds, "model",
-                     ruling_model_name(ruling));
+    return json_pack("{s:s, s:f, s:f, s:s, s:s*}", "verdict", verdict_names[ruling->verdict],
+                     "score", ruling->score, "log_odds", ruling->log_odds, "model",
+                     ruling_model_name(ruling), "rule", fact_rules[ruling->sender_rule].name);
 }
 
 json_t *reply_lines(const GPtrArray *lines)

@@ -5,6 +5,7 @@
 #include "daemon/control/access.h"
 #include "filter/filter.h"
 #include "filter/ruling.h"
+#include "mime/mail.h"
 
 typedef struct ReplyQueue ReplyQueue;
 
@@ -37,6 +38,9 @@ bool request_read(Request *request, void (*feed)(void *context, const char *byte
 /* Those bytes in one piece; or NULL. The caller first checks that they are not too many. */
 GString *request_read_all(Request *request, GError **error);
 
+/* Those bytes as a message; or NULL. */
+Mail *request_read_mail(Request *request, GError **error);
+
 /* Whether the peer may add to the database. Once its disk is nearly full, only trusted peers may.
  */
 bool request_has_room(const Request *request, GError **error);
@@ -51,5 +55,6 @@ bool request_send_part(Request *request, json_t *line, GError **error);
 /* Pieces that several replies share. */
 json_t *reply_error(const GError *error);
 json_t *reply_model_name(const char *model); /* null for the site's */
+json_t *reply_time(int64_t microseconds);    /* null for 0 */
 json_t *reply_ruling(const Ruling *ruling);
 json_t *reply_lines(const GPtrArray *lines);

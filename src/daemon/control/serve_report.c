@@ -85,15 +85,10 @@ json_t *serve_forget(Request *request, GError **error)
     return take(request, INTENT_FORGET, LABEL_HAM, error);
 }
 
-static void feed_mail(void *mail, const char *bytes, size_t size)
-{
-    mail_feed(mail, bytes, size);
-}
-
 bool serve_read_sent(Request *request, Feedback *feedback, GError **error)
 {
-    g_autoptr(Mail) mail = mail_new();
-    if (!request_read(request, feed_mail, mail, error))
+    g_autoptr(Mail) mail = request_read_mail(request, error);
+    if (!mail)
         return false;
     *feedback = correspondents_of_sent(mail, NULL, request->model);
     return true;

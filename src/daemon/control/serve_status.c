@@ -3,13 +3,6 @@
 #include "model/model_info.h"
 #include "model/replica.h"
 
-static json_t *time_or_null(int64_t microseconds)
-{
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
-    g_autofree char *text = time && microseconds > 0 ? g_date_time_format_iso8601(time) : NULL;
-    return text ? json_string(text) : json_null();
-}
-
 static json_t *describe(Metrics *metrics, const ModelInfo *info)
 {
     const char *model = info->name;
@@ -24,7 +17,7 @@ static json_t *describe(Metrics *metrics, const ModelInfo *info)
                      "spam_messages", (json_int_t)info->totals.messages[LABEL_SPAM], //
                      "ham_messages", (json_int_t)info->totals.messages[LABEL_HAM],   //
                      "tokens", (json_int_t)info->totals.vocabulary,                  //
-                     "last_report", time_or_null(info->last_report),                 //
+                     "last_report", reply_time(info->last_report),                   //
                      "trained", model_info_is_trained(info),                         //
                      "needs", "spam", (json_int_t)info->needs[LABEL_SPAM], "ham",
                      (json_int_t)info->needs[LABEL_HAM], //
