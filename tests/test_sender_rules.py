@@ -8,6 +8,7 @@ import pytest
 
 from support import mail
 from support.control import import_records
+from support.office import ALICE, Office
 
 BOB, EVE = mail.RECIPIENT, "eve@example.org"
 FRIEND, COLLEAGUE = "boss@partner.example", "maria@example.org"
@@ -166,6 +167,17 @@ def test_a_shared_header_is_the_mildest_and_delivery_gives_each_their_own(traine
     for recipients in ([BOB, EVE], [EVE, BOB]):
         assert trained.scan(message, recipients).verdict == "ham"
     assert "rule=block" in trained.cli("filter", "-u", BOB, stdin=message).text
+
+
+def test_between_postfix_and_dovecot_a_rule_picks_the_folder(site):
+    office = Office(site, "2.3").set_up()
+    office.hamsift.cli("block", "-u", BOB, "@pest.example")
+    office.hamsift.cli("allow", "-u", BOB, FRIEND)
+    office.send(mail.ham(1000, sender="list@pest.example"), ALICE, BOB)
+    assert office.verdicts(ALICE) == [["ham"], []] and office.verdicts(BOB) == [[], ["spam"]]
+    office.send(mail.spam(1000, sender=FRIEND), ALICE, BOB)
+    assert office.verdicts(ALICE) == office.verdicts(BOB) == [["ham"], ["spam"]]
+    assert f"user={BOB} rule=block:@pest.example message-id=<1000.list@" in office.hamsift.log
 
 
 def test_rules_travel_with_export_and_backup_and_go_with_reset(allowing, new_daemon):
