@@ -106,6 +106,19 @@ static inline bool span_ends(Span span, const char *suffix)
     return span.size >= size && span_starts(span_skip(span, span.size - size), suffix);
 }
 
+/* The offset of the first `text`, in its own letter case, or the size if there is none. The search
+ * goes by the byte at `rare`, which beats memmem if that is seldom met. */
+static inline size_t span_find_exact(Span span, const char *text, size_t rare)
+{
+    size_t size = strlen(text);
+    for (size_t offset = 0; offset + size <= span.size; offset++) {
+        offset += span_index(span_skip(span, offset + rare), text[rare]);
+        if (offset + size <= span.size && memcmp(span.bytes + offset, text, size) == 0)
+            return offset;
+    }
+    return span.size;
+}
+
 /* The offset of the first `text`, or the size if there is none. */
 static inline size_t span_find(Span span, const char *text)
 {
@@ -145,9 +158,16 @@ static inline Span span_lower(Span span, char *buffer, size_t capacity)
     return (Span){buffer, size};
 }
 
+/* `span` must not lie in `string`. GLib's own append costs more than the copy of a short text. */
 static inline void span_append(GString *string, Span span)
 {
-    g_string_append_len(string, span.bytes, (gssize)span.size);
+    size_t size = string->len;
+    if (size + span.size >= string->allocated_len)
+        g_string_set_size(string, size + span.size);
+    if (span.size > 0)
+        memcpy(string->str + size, span.bytes, span.size);
+    string->len = size + span.size;
+    string->str[string->len] = '\0';
 }
 
 /* Appends `span` with each "%" and two hex digits turned into that byte. Any other "%" stays. */

@@ -83,20 +83,38 @@ bool charset_is_wide(const char *label, Span bytes)
     return is_wide(resolve(label, bytes));
 }
 
-static bool is_plain_ascii(const char *charset, Span bytes)
+static size_t count_ascii(Span bytes)
+{
+    size_t count = 0;
+    for (guint64 some[4]; bytes.size - count >= sizeof some; count += sizeof some) {
+        memcpy(some, bytes.bytes + count, sizeof some);
+        if ((some[0] | some[1] | some[2] | some[3]) & 0x8080808080808080)
+            break;
+    }
+    while (count < bytes.size && (guchar)bytes.bytes[count] < 0x80)
+        count++;
+    return count;
+}
+
+/* Whether converting would change nothing, as with most mail. */
+static bool is_utf8_already(const char *charset, Span bytes)
 {
     static const char *const seven_bit[] = {"utf-7", "iso_2022", "hz", NULL};
     if (is_wide(charset) || (charset && span_starts_any(span_of(charset), seven_bit)))
         return false;
-    guint64 seen = 0;
-    for (; bytes.size >= sizeof seen; bytes = span_skip(bytes, sizeof seen)) {
-        guint64 eight;
-        memcpy(&eight, bytes.bytes, sizeof eight);
-        seen |= eight;
+    Span rest = span_skip(bytes, count_ascii(bytes));
+    bool may_be_utf8 =
+        charset ? strcmp(charset, "UTF-8") == 0 : span_index(bytes, '\0') == bytes.size;
+    while (rest.size > 0 && may_be_utf8) {
+        size_t size = 0;
+        while (size < rest.size && (guchar)rest.bytes[size] >= 0x80)
+            size++;
+        if (!g_utf8_validate_len(rest.bytes, size, NULL))
+            return false;
+        rest = span_skip(rest, size);
+        rest = span_skip(rest, count_ascii(rest));
     }
-    for (size_t i = 0; i < bytes.size; i++)
-        seen |= (guchar)bytes.bytes[i];
-    return (seen & 0x8080808080808080) == 0;
+    return rest.size == 0;
 }
 
 static void decode_unlabelled(Span bytes, GString *buffer)
@@ -136,7 +154,7 @@ static bool convert(const char *charset, Span bytes, GString *buffer)
 Span charset_decode(const char *label, Span bytes, GString *buffer)
 {
     const char *charset = resolve(label, bytes);
-    if (is_plain_ascii(charset, bytes))
+    if (is_utf8_already(charset, bytes))
         return bytes;
     if (!charset || !convert(charset, bytes, buffer))
         decode_unlabelled(bytes, buffer);

@@ -56,13 +56,31 @@ static size_t decode_base64(Transfer *transfer, const Line *line, char *out)
 
 typedef size_t Step(const guchar *in, size_t size, guchar *out, int *state, guint32 *saved);
 
-static size_t decode_with(Step *step, Transfer *transfer, Span text, bool ends, char *out)
+static size_t decode_with(Step *step, Transfer *transfer, Span text, char *out)
 {
-    size_t size = step((const guchar *)text.bytes, text.size, (guchar *)out, &transfer->state,
-                       &transfer->saved);
-    if (ends)
+    return step((const guchar *)text.bytes, text.size, (guchar *)out, &transfer->state,
+                &transfer->saved);
+}
+
+/* GMime goes byte by byte, so it is given only the escapes. */
+static size_t decode_quoted(Transfer *transfer, const Line *line, char *out)
+{
+    Span text = line->ends ? span_trim_end(line->text) : line->text;
+    size_t size = 0;
+    while (text.size > 0) {
+        Span plain = span_first(text, transfer->state == 0 ? span_index(text, '=') : 0);
+        Span escape = span_first(span_skip(text, plain.size), strlen("=3D"));
+        memcpy(out + size, plain.bytes, plain.size);
+        size += plain.size;
+        if (line->ends && transfer->state == 0 && escape.size == 1) /* a soft line break */
+            return size;
+        if (escape.size > 0)
+            size += decode_with(g_mime_encoding_quoted_decode_step, transfer, escape, out + size);
+        text = span_between(span_end(escape), span_end(text));
+    }
+    if (line->ends)
         size +=
-            step((const guchar *)"\n", 1, (guchar *)out + size, &transfer->state, &transfer->saved);
+            decode_with(g_mime_encoding_quoted_decode_step, transfer, span_of("\n"), out + size);
     return size;
 }
 
@@ -73,13 +91,12 @@ size_t transfer_decode(Transfer *transfer, const Line *line, char *out)
     case ENCODING_BASE64:
         return decode_base64(transfer, line, out);
     case ENCODING_QUOTED_PRINTABLE:
-        return decode_with(g_mime_encoding_quoted_decode_step, transfer,
-                           line->ends ? span_trim_end(text) : text, line->ends, out);
+        return decode_quoted(transfer, line, out);
     case ENCODING_UUENCODE:
         if (text.size == 0 || !line->starts || g_ascii_islower(text.bytes[0])) /* begin, end */
             return 0;
         *transfer = (Transfer){.encoding = ENCODING_UUENCODE};
-        return decode_with(g_mime_encoding_uudecode_step, transfer, text, false, out);
+        return decode_with(g_mime_encoding_uudecode_step, transfer, text, out);
     case ENCODING_NONE:
         break;
     }

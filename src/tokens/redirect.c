@@ -39,14 +39,13 @@ static bool ends_with_scheme(Span text)
 /* A value without a scheme could as well be a file or a person, so the name must say what it is. */
 static bool is_target_parameter(Span before, Span value)
 {
-    static const char *const names[] = {"url",  "redirect",    "redir", "target",
-                                        "dest", "destination", NULL};
     if (span_starts(value, "//") || span_starts(value, "www."))
         return true;
-    for (const char *const *name = names; *name; name++)
-        if (span_ends(before, *name))
-            return value.size > 0 && g_ascii_isalnum(value.bytes[0]) && !span_starts(value, "http");
-    return false;
+    bool is_named = span_ends(before, "url") || span_ends(before, "redirect") ||
+                    span_ends(before, "redir") || span_ends(before, "target") ||
+                    span_ends(before, "dest") || span_ends(before, "destination");
+    return is_named && value.size > 0 && g_ascii_isalnum(value.bytes[0]) &&
+           !span_starts(value, "http");
 }
 
 /* Proofpoint writes "-" for "%" and "_" for "/". */
@@ -74,17 +73,20 @@ static const char *find_start(Span before, char mark, Span after)
 
 static void find_written(const Search *search, Span text)
 {
+    static const bool is_mark[UCHAR_MAX + 1] = {
+        [':'] = true, ['='] = true, ['_'] = true, ['/'] = true};
     for (const char *at = text.bytes; at < span_end(text);) {
         char c = *at++;
-        if (c != ':' && c != '=' && c != '-' && c != '/')
+        if (!is_mark[(guchar)c])
             continue;
         Span before = span_between(text.bytes, at - 1);
         Span after = span_between(at, span_end(text));
-        const char *start = c == '-' ? NULL : find_start(before, c, after);
+        const char *start = c == '_' ? NULL : find_start(before, c, after);
         if (start)
             at = take_target(search, span_between(start, span_end(text))).bytes;
-        else if (c == '-' && span_starts(after, "3a__") && ends_with_scheme(before))
-            at = take_proofpoint_target(search, span_skip(after, strlen("3a__"))).bytes;
+        else if (c == '_' && span_starts(after, "_") &&
+                 (span_ends(before, "http-3a") || span_ends(before, "https-3a")))
+            at = take_proofpoint_target(search, span_skip(after, 1)).bytes;
     }
 }
 

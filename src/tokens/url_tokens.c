@@ -186,12 +186,9 @@ void url_tokens_add(TokenSet *set, Span url)
 }
 
 /* The next `mark`, or the end. `known` is the last answer, which keeps the search linear. */
-static const char *find_next(Span text, const char *mark, const char *known)
+static inline const char *find_next(Span text, const char *mark, size_t rare, const char *known)
 {
-    if (known && known >= text.bytes)
-        return known;
-    const char *found = memmem(text.bytes, text.size, mark, strlen(mark));
-    return found ? found : span_end(text);
+    return known && known >= text.bytes ? known : text.bytes + span_find_exact(text, mark, rare);
 }
 
 void url_tokens_find(TokenSet *set, Span text)
@@ -199,8 +196,8 @@ void url_tokens_find(TokenSet *set, Span text)
     const char *slashes = NULL;
     const char *www = NULL;
     while (text.size > 0) {
-        slashes = find_next(text, "://", slashes);
-        www = find_next(text, "www.", www);
+        slashes = find_next(text, "://", 0, slashes);
+        www = find_next(text, "www.", 3, www);
         const char *start = MIN(slashes, www);
         if (start == span_end(text))
             return;
