@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import random
-import sqlite3
 import subprocess
 import time
 
@@ -343,14 +342,6 @@ def test_a_run_that_is_killed_is_finished_by_the_next(daemon, box, victim):
     daemon.cli("verify")
 
 
-def bytes_in_use(daemon):
-    database = sqlite3.connect(f"file:{daemon.database}?immutable=1", uri=True)
-    size, count, free = (database.execute(f"PRAGMA {name}").fetchone()[0]
-                         for name in ("page_size", "page_count", "freelist_count"))
-    database.close()
-    return size * (count - free)
-
-
 def test_a_huge_mailbox_takes_at_most_5_mb(daemon, box):
     chance = random.Random(1)
 
@@ -360,7 +351,7 @@ def test_a_huge_mailbox_takes_at_most_5_mb(daemon, box):
 
     daemon.start().cli("ham", "-u", USER, stdin=mail.ham(1))
     daemon.stop()
-    empty = bytes_in_use(daemon)
+    empty = daemon.database.stat().st_size
     box.fill(wordy, range(250))
     box.fill(wordy, range(250, 500), ".Junk")
     box.fill(lambda seed: mail.message("Hi", seed=seed), range(4100), flags="")
@@ -370,7 +361,7 @@ def test_a_huge_mailbox_takes_at_most_5_mb(daemon, box):
     assert [report.get("source") for report in kept].count("inferred") == len(kept) - 1
     assert {report["label"] for report in kept} == {"ham", "spam"} and len(kept) < 500
     daemon.stop()
-    assert 2_000_000 < bytes_in_use(daemon) - empty <= 5_000_000
+    assert 2_000_000 < daemon.database.stat().st_size - empty <= 5_000_000
 
 
 def test_any_order_of_moves_ends_with_the_label_of_the_folder(trained, box):

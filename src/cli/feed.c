@@ -25,6 +25,7 @@ struct Feed {
     json_t *request;
     FeedReply on_reply;
     void *context;
+    const char *progress;
 
     Link links[LINKS_MAX]; /* messages take them in turn */
     size_t link_count;
@@ -38,13 +39,18 @@ struct Feed {
 Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply, void *context)
 {
     Feed *feed = g_new(Feed, 1);
-    *feed = (Feed){invocation, request, on_reply, .context = context, .link_count = 1};
+    *feed = (Feed){invocation, request, on_reply, context, "done", .link_count = 1};
     return feed;
 }
 
 void feed_use_all_cores(Feed *feed)
 {
     feed->link_count = MIN(g_get_num_processors(), LINKS_MAX);
+}
+
+void feed_describe_progress(Feed *feed, const char *what)
+{
+    feed->progress = what;
 }
 
 static Link *link_for_reply(Feed *feed)
@@ -92,7 +98,7 @@ static void receive(Feed *feed)
         take_error(feed, name, error);
     if (!has_more) {
         g_free(g_queue_pop_head(&feed->unanswered));
-        progress_show(++feed->answered, "done");
+        progress_show(++feed->answered, feed->progress);
     }
 }
 

@@ -17,6 +17,10 @@ Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply
  * requests that change nothing, and before the first message. */
 void feed_use_all_cores(Feed *feed);
 
+/* What follows the number of replies in the line of progress, in place of "done". It must last as
+ * long as the feed. */
+void feed_describe_progress(Feed *feed, const char *what);
+
 /* Returns false once the feed has ended. */
 bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size);
 

@@ -17,8 +17,9 @@ enum {
     SYNC_NOTES_BYTES = SIGHTINGS_MAX * 50,
     FACT_BYTES = 90,
     REPORT_BYTES = 160,
-    LEDGER_TOKEN_BYTES = 7,
-    COUNT_BYTES = 15,
+    LEDGER_TOKEN_BYTES = 6,
+    COUNT_BYTES = 14, /* a refit has the old counts and the new in the file at once */
+    TOKENS_PER_COUNT = 4,
 };
 
 bool trim_has_too_much_inferred(const ModelRow *row)
@@ -29,6 +30,8 @@ bool trim_has_too_much_inferred(const ModelRow *row)
     /* Reports share their counts, so each is charged in proportion to its tokens. */
     double share = (double)size->inferred_tokens / (double)size->tokens;
     int64_t counts = (int64_t)(share * (double)row->totals.vocabulary);
+    /* Reports of weight 0 have no counts until a refit, and room is kept for that. */
+    counts = MAX(counts, size->inferred_tokens / TOKENS_PER_COUNT);
     int64_t reports = size->inferred[LABEL_HAM] + size->inferred[LABEL_SPAM];
     return SYNC_NOTES_BYTES + row->facts * FACT_BYTES + reports * REPORT_BYTES +
                size->inferred_tokens * LEDGER_TOKEN_BYTES + counts * COUNT_BYTES >

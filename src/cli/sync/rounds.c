@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/mail_shape.h"
+#include "base/printable.h"
 #include "cli/feed.h"
 #include "cli/output.h"
 
@@ -125,12 +126,16 @@ static void on_reply(void *context, const char *name, json_t *reply)
 }
 
 /* Returns once the messages are learned and the model is refitted, as the next stage needs. */
-static bool send_letters(Progress *progress, const GPtrArray *letters, GError **error)
+static bool send_letters(Progress *progress, const GPtrArray *letters, const char *model,
+                         GError **error)
 {
     const Rounds *rounds = progress->rounds;
     progress->offer = new_request(rounds->invocation, "sync-offer");
     json_object_set_new(progress->offer, "bulk", json_boolean(letters->len > 1));
     progress->feed = feed_new(rounds->invocation, progress->offer, on_reply, progress);
+    g_autofree char *name = printable(model);
+    g_autofree char *what = g_strdup_printf("of %u read for %s", letters->len, name);
+    feed_describe_progress(progress->feed, what);
     rounds->read(rounds->context, letters, &(LetterVisitor){send_letter, on_problem, progress});
     GError *cause = NULL;
     int exit_code = feed_finish(progress->feed, true, &cause);
@@ -154,7 +159,7 @@ char *rounds_run(const Rounds *rounds, GError **error)
         for (size_t i = 0; i < json_array_size(stages) && !has_sent; i++) {
             g_autoptr(GPtrArray) chosen = choose(&progress, json_array_get(stages, i));
             has_sent = chosen->len > 0;
-            if (has_sent && !send_letters(&progress, chosen, error))
+            if (has_sent && !send_letters(&progress, chosen, owner_of(plan), error))
                 return NULL;
         }
         if (!has_sent)
