@@ -135,3 +135,21 @@ bool fields_is_separator(const Fields *fields, const Line *line)
 {
     return line->text.size == 0 && fields->stray->len == 0;
 }
+
+size_t fields_item_size(Span text)
+{
+    char opening = text.bytes[0];
+    if (opening != '"' && opening != '(')
+        return 1;
+    size_t size = 1;
+    for (int depth = 1; depth > 0 && size < text.size; size++) {
+        char c = text.bytes[size];
+        if (c == '\\')
+            size++;
+        else if (opening == '"')
+            depth -= c == '"';
+        else
+            depth += (c == '(') - (c == ')');
+    }
+    return MIN(size, text.size);
+}

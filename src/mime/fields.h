@@ -34,3 +34,7 @@ void fields_release_body(Fields *fields, LineHandler *handler);
 
 /* Whether `line`, which fields_take refused, is the blank line that only ends the header. */
 bool fields_is_separator(const Fields *fields, const Line *line);
+
+/* The length of the quoted string or comment that `text` starts with, or 1 for any other byte. One
+ * that is not closed goes on to the end. */
+size_t fields_item_size(Span text);

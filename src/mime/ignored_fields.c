@@ -32,6 +32,7 @@ static const char *const extension_starts[] = {
     "sa-", "assp", "ctch", "rbl", "dnsbl", "text-classification", "vade", "policyd",
     "mox-", "haraka", "ymailisg", "mailchannels", "recommended-action", "vr-", "feas-", "fortimail",
     "eset", "bitdefender", "kaspersky", "canit", "clx-", "icl-", "apple-action", "apple-moveto",
+    "purgate", "cloudmark", "authority-analysis", "mailcleaner", "declude", "imunify", "fireeye",
     NULL,
 };
 

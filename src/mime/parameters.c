@@ -1,7 +1,7 @@
 #include "mime/parameters.h"
 
 #include "mime/charset.h"
-#include "mime/limits.h"
+#include "mime/fields.h"
 
 typedef struct Section {
     unsigned number;
@@ -12,14 +12,8 @@ typedef struct Section {
 /* The size of the comment that `text` starts with, or 0 if it is not closed in time. */
 static size_t measure_comment(Span text)
 {
-    size_t depth = 0;
-    text = span_first(text, LIMIT_COMMENT_BYTES);
-    for (size_t i = 0; i < text.size; i += text.bytes[i] == '\\' ? 2 : 1) {
-        depth += text.bytes[i] == '(';
-        if (text.bytes[i] == ')' && --depth == 0)
-            return i + 1;
-    }
-    return 0;
+    size_t size = fields_item_size(span_first(text, LIMIT_COMMENT_BYTES));
+    return text.bytes[size - 1] == ')' ? size : 0;
 }
 
 static Span skip_comments(Span text)
@@ -65,12 +59,10 @@ static Span take_value(Span *rest)
     *rest = skip_comments(*rest);
     if (!span_starts(*rest, "\""))
         return take_until(rest, ';');
-    size_t end = 1;
-    while (end < rest->size && rest->bytes[end] != '"')
-        end += rest->bytes[end] == '\\' ? 2 : 1;
-    Span value = span_skip(span_first(*rest, end), 1);
-    *rest = span_skip(*rest, end + 1);
-    return value;
+    Span quoted = span_first(*rest, fields_item_size(*rest));
+    *rest = span_skip(*rest, quoted.size);
+    Span value = span_skip(quoted, 1);
+    return span_first(value, value.size - span_ends(value, "\""));
 }
 
 /* The last word before "=", so that a missing ";" does no harm. */
