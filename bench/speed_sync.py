@@ -37,6 +37,13 @@ def sync_all(hamsift: Hamsift, maildir: Path) -> int:
     return sum(json.loads(line)["opened"] for line in lines.splitlines())
 
 
+def database_size(hamsift: Hamsift) -> int:
+    hamsift.stop()  # which empties the write-ahead log into it
+    size = hamsift.database.stat().st_size
+    hamsift.start()
+    return size
+
+
 def sync(corpus: Corpus, scratch: Path, table: Table) -> None:
     """sync, on a Maildir of 2,000 messages that stands for each user's"""
     maildir, user = scratch / "Maildir", "user0@example.org"
@@ -50,6 +57,7 @@ def sync(corpus: Corpus, scratch: Path, table: Table) -> None:
             table.add("a first sync, messages/s", "`hamsift ham` and `spam`", MESSAGES / seconds)
     with Hamsift() as hamsift:
         hamsift.train(corpus)
+        site_size = database_size(hamsift)
         add_latency_during(hamsift, corpus.rest_folder, table, f"a first sync of {USERS} users",
                            lambda: sync_all(hamsift, maildir))
         for _ in range(RUNS):
@@ -58,4 +66,4 @@ def sync(corpus: Corpus, scratch: Path, table: Table) -> None:
             table.add("all again with nothing new, seconds", HAMSIFT, time.perf_counter() - start)
             table.add("all again with nothing new, messages opened", HAMSIFT, opened)
         table.add("database for each user, MB", HAMSIFT,
-                  hamsift.database.stat().st_size / 1e6 / USERS)
+                  (database_size(hamsift) - site_size) / 1e6 / USERS)
