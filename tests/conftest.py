@@ -15,10 +15,12 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import unit  # noqa: E402
+from support.cluster import Cluster, has_libpq  # noqa: E402
 from support.daemon import Daemon  # noqa: E402
 from support.dovecot import VERSIONS  # noqa: E402
 from support.host import private_host  # noqa: E402
 from support.needs import need  # noqa: E402
+from support.postgresql import PostgreSQL, find_root  # noqa: E402
 from support.programs import IS_ROOT  # noqa: E402
 from support.site import Site  # noqa: E402
 
@@ -83,3 +85,20 @@ def site(scratch):
 def dovecot_version(request):
     """Runs the test with each version of Dovecot."""
     return request.param
+
+
+@pytest.fixture(scope="module")
+def postgresql():
+    need(has_libpq(), "needs a build with libpq-dev")
+    need(find_root(), "needs PostgreSQL: run tests/fetch-servers")
+    with tempfile.TemporaryDirectory(prefix="hamsift-", dir="/tmp") as name:
+        Path(name).chmod(0o755)
+        with PostgreSQL(Path(name) / "postgresql", durable=False) as started:
+            yield started
+
+
+@pytest.fixture
+def cluster(postgresql, new_daemon):
+    """A Cluster on a database of its own, with no host yet."""
+    with contextlib.closing(Cluster(postgresql, new_daemon)) as made:
+        yield made

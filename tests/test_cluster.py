@@ -5,56 +5,18 @@ import json
 import random
 import shutil
 import sqlite3
-import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from support import mail
-from support.cluster import Cluster, ledger, status
+from support.cluster import census, has_libpq, ledger, prune, reset, status, tell
 from support.control import Control, import_records, record
-from support.needs import need
-from support.postgresql import PASSWORD, PostgreSQL, find_root
-from support.programs import BUILD, SOURCE, run, wait_for
+from support.postgresql import PASSWORD
+from support.programs import SOURCE, run, wait_for
 
 BOB, EVE = "bob@example.org", "eve@example.org"
-
-
-def has_libpq():
-    return "define WITH_POSTGRESQL" in (BUILD / "config.h").read_text()
-
-
-@pytest.fixture(scope="module")
-def server():
-    need(has_libpq(), "needs a build with libpq-dev")
-    need(find_root(), "needs PostgreSQL: run tests/fetch-servers")
-    with tempfile.TemporaryDirectory(prefix="hamsift-", dir="/tmp") as name:
-        Path(name).chmod(0o755)
-        with PostgreSQL(Path(name) / "postgresql", durable=False) as started:
-            yield started
-
-
-@pytest.fixture
-def cluster(server, new_daemon):
-    with contextlib.closing(Cluster(server, new_daemon)) as made:
-        yield made
-
-
-def tell(host, command, user, *seeds, write=mail.newsletter):
-    """Reports or forgets messages, and returns the results."""
-    model = ["-u", user] if user else ["--site"]
-    stdin = mail.mbox(map(write, seeds)) if len(seeds) > 1 else write(*seeds)
-    return [line["result"] for line in host.json(command, *model, stdin=stdin) if "result" in line]
-
-
-def reset(host, user):
-    host.cli("reset", *(["-u", user] if user else ["--site"]), "--yes")
-
-
-def census(reports):
-    return Counter((user, report["label"]) for (user, _), report in reports.items())
 
 
 def diagnosis(host):
@@ -71,11 +33,6 @@ def restore(host):
     for log in host.database.parent.glob("hamsift.db-*"):
         log.unlink()
     shutil.copyfile(host.folder / "backup", host.database)
-
-
-def prune(cluster):
-    cluster.sql("BEGIN; UPDATE hamsift_cluster SET keep_erasures = '0'; SELECT hamsift_prune();"
-                "UPDATE hamsift_cluster SET keep_erasures = DEFAULT; COMMIT")
 
 
 def assert_same_scores(hosts):
@@ -461,6 +418,17 @@ def test_a_guess_on_one_host_does_not_overturn_a_command_on_another(cluster):
     cluster.settle(a)
     import_records(b, [{**record(n, "spam", [7], BOB), "source": "inferred"} for n in range(101)])
     assert census(cluster.settle()) == {(BOB, "ham"): 2, (BOB, "spam"): 99}
+
+
+def test_a_guess_that_follows_a_waiting_forget_does_not_bring_the_report_back(cluster):
+    a, _ = cluster.join(), cluster.join()
+    tell(a, "spam", BOB, 1)
+    [((_, digest), report)] = cluster.settle().items()
+    cluster.cut_off(a)
+    tell(a, "forget", BOB, 1)
+    import_records(a, [{**report, "user": BOB, "digest": digest, "label": "ham",
+                        "source": "inferred"}])
+    assert census(cluster.settle()) == {(BOB, "ham"): 1}
 
 
 def test_correspondents_are_shared_and_go_with_a_reset(cluster, daemon):

@@ -175,9 +175,10 @@ def test_under_systemd_a_moved_control_socket_is_found_in_its_usual_place(daemon
     folder = scratch / "run"
     folder.mkdir()
     shutil.chown(folder, daemon.database.parent.stat().st_uid)
-    daemon.start(env={"RUNTIME_DIRECTORY": str(folder)})
+    unit = {"RUNTIME_DIRECTORY": str(folder)}
+    daemon.start(env=unit)
     run(daemon.hamsift, "-s", folder / "control.sock", "reload")
     daemon.stop()
     assert not list(folder.iterdir())
-    daemon.start(env={"RUNTIME_DIRECTORY": str(folder)}, control={"socket": folder / "control.sock"})
+    daemon.start(env=unit, control={"socket": folder / "control.sock"})
     daemon.cli("reload")

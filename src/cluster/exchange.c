@@ -5,9 +5,11 @@
  * is emptied before each chunk of changes is fetched. */
 #include "cluster/exchange.h"
 
+#include "base/error.h"
+
 /* A chunk is one transaction on each side. The answer to one fits in the server's 8 KB buffer, so
  * nothing is sent before the commit. */
-enum { CHUNK_CHANGES = 400, CHUNK_BYTES = 4 * 1024 * 1024 };
+enum { CHUNK_CHANGES = 250, CHUNK_BYTES = 4 * 1024 * 1024 };
 
 /* Refits wait until the host has caught up, but no longer than this: it is scoring meanwhile. */
 enum { UNSETTLED_TIME_MAX = 10 * G_TIME_SPAN_SECOND };
@@ -43,42 +45,88 @@ static Membership after_seeing(const Exchange *exchange, const News *news)
     Membership next = exchange->replica.host;
     next.era = news->era;
     next.head = news->head;
+    next.horizon = MAX(next.cluster == news->cluster ? next.horizon : 0, news->horizon);
     return next;
 }
 
-/* Returns NULL if exchanging the latest changes is enough to bring host and cluster in step, and
- * otherwise the reason why the whole ledger must be compared. In that comparison the host offers
- * the cluster its reports from after `offers_after`. It keeps an older report only if the cluster
- * has it too. */
-static const char *find_gap(const Membership *host, const News *news, int64_t *offers_after)
+/* Why exchanging the latest changes is not enough to bring host and cluster in step. */
+typedef enum Gap { GAP_NONE, GAP_JOINING, GAP_EXPIRED, GAP_LOSS } Gap;
+
+static const char *const gap_texts[] = {
+    [GAP_JOINING] = "joining",
+    [GAP_EXPIRED] = "this host has missed erasures that are no longer kept",
+    [GAP_LOSS] = "PostgreSQL may have lost changes",
+};
+
+static Gap find_gap(const Membership *host, const News *news)
 {
-    *offers_after = -1;
-    if (host->cluster != news->cluster) {
-        /* This may be a backup from before the host joined. While the cluster still has all its
-         * forgets and resets, it refuses the offers that they cover. Once some have expired, the
-         * reports that the host brought along at first must not be offered again. */
-        if (news->horizon > 0)
-            *offers_after = news->joined;
-        return host->cluster ? "the shared tables are new" : "joining";
+    if (host->cluster != news->cluster)
+        return GAP_JOINING;
+    if (MAX(host->position, host->checked) < news->horizon)
+        return GAP_EXPIRED;
+    return news->era_head < host->head ? GAP_LOSS : GAP_NONE;
+}
+
+/* To close a gap, the host offers the cluster its reports from after this time. It keeps an older
+ * report only if the cluster has it too. */
+static int64_t time_to_offer_from(Gap gap, const News *news)
+{
+    /* A host that joins may be a backup from before it joined the first time. While the cluster has
+     * all its erasures, it refuses the offers that they cover. Once some have expired, the reports
+     * that the host brought along the first time must not be offered again. */
+    if (gap == GAP_JOINING && news->horizon > 0)
+        return news->joined;
+    return gap == GAP_EXPIRED ? INT64_MAX : -1;
+}
+
+/* This comes before all else that the host publishes, which is later than these erasures. */
+static bool erase_again(Exchange *exchange, const News *news, GError **error)
+{
+    Replica *replica = &exchange->replica;
+    Receipt receipts[CHUNK_CHANGES];
+    g_autoptr(GArray) sent = NULL;
+    for (;;) {
+        const Change *last = sent ? &g_array_index(sent, Change, sent->len - 1) : NULL;
+        GArray *next = replica_read_erasures(replica, news->horizon, last, CHUNK_CHANGES, error);
+        bool is_first = !sent;
+        g_clear_pointer(&sent, g_array_unref);
+        sent = next;
+        if (!sent || sent->len == 0)
+            return sent != NULL;
+        if (!shared_publish(exchange->postgres, &replica->host, is_first, sent, receipts, error))
+            return false;
     }
-    if (MAX(host->position, host->checked) < news->horizon) {
-        *offers_after = INT64_MAX;
-        return "this host has missed erasures that are no longer kept";
-    }
-    return news->era_head < host->head ? "PostgreSQL may have lost changes" : NULL;
+}
+
+static bool read_or_take_over(Exchange *exchange, int max_changes, News *news, GError **error)
+{
+    const Membership *host = &exchange->replica.host;
+    if (!shared_read(exchange->postgres, host, max_changes, news, error))
+        return false;
+    if (news->cluster == host->cluster || news->head > 0 || host->head == 0)
+        return true;
+    news_clear(news);
+    return shared_take_over(exchange->postgres, host, error) &&
+           shared_read(exchange->postgres, host, max_changes, news, error);
 }
 
 /* Sets `has_rejoined` if the host has to start from the beginning, so that `news` is of no use. */
 static bool read_news(Exchange *exchange, int max_changes, News *news, bool *has_rejoined,
                       GError **error)
 {
-    if (!shared_read(exchange->postgres, &exchange->replica.host, max_changes, news, error))
+    const Membership *host = &exchange->replica.host;
+    if (!read_or_take_over(exchange, max_changes, news, error))
         return false;
-    int64_t offers_after;
-    const char *gap = find_gap(&exchange->replica.host, news, &offers_after);
-    if (!gap)
+    Gap gap = find_gap(host, news);
+    if (gap == GAP_NONE)
         return true;
-    g_message("cluster: %s; comparing the whole ledger", gap);
+    if (gap == GAP_LOSS && news->head < host->horizon)
+        return fail(error, EX_TEMPFAIL,
+                    "the shared tables are so old that they would bring back erased reports. Drop "
+                    "the database and create it empty, and the hosts will fill it");
+    g_message("cluster: %s; comparing the whole ledger", gap_texts[gap]);
+    if (gap == GAP_LOSS && !erase_again(exchange, news, error))
+        return false;
     Membership next = after_seeing(exchange, news);
     next.is_enrolled = true;
     next.cluster = news->cluster;
@@ -86,7 +134,7 @@ static bool read_news(Exchange *exchange, int max_changes, News *news, bool *has
     next.checked = news->head;
     exchange->has_era = exchange->is_enlisted = false;
     *has_rejoined = true;
-    return replica_queue_ledger(&exchange->replica, &next, offers_after, error);
+    return replica_queue_ledger(&exchange->replica, &next, time_to_offer_from(gap, news), error);
 }
 
 /* The cluster's head is saved with the acknowledgement, so that the host would notice if PostgreSQL
@@ -94,17 +142,17 @@ static bool read_news(Exchange *exchange, int max_changes, News *news, bool *has
 static bool publish_chunk(Exchange *exchange, const GArray *changes, bool *has_rejoined,
                           GError **error)
 {
-    bool is_absent[CHUNK_CHANGES];
+    Receipt receipts[CHUNK_CHANGES];
     g_auto(News) news = {0};
     if (!shared_publish(exchange->postgres, &exchange->replica.host, !exchange->has_era, changes,
-                        is_absent, error))
+                        receipts, error))
         return false;
     exchange->has_era = true;
     if (!read_news(exchange, 0, &news, has_rejoined, error))
         return false;
     Membership next = after_seeing(exchange, &news);
     return *has_rejoined ||
-           replica_acknowledge(&exchange->replica, &next, changes, is_absent, error);
+           replica_acknowledge(&exchange->replica, &next, changes, receipts, error);
 }
 
 /* Publishes all that was in the outbox at the start of the round. */
@@ -133,7 +181,8 @@ static bool fetch(Exchange *exchange, bool *has_rejoined, GError **error)
     g_auto(News) news = {0};
     if (!read_news(exchange, CHUNK_CHANGES, &news, has_rejoined, error))
         return false;
-    if (*has_rejoined || (news.position == host->position && news.era == host->era))
+    if (*has_rejoined ||
+        (news.position == host->position && news.era == host->era && news.horizon <= host->horizon))
         return true;
     Membership next = after_seeing(exchange, &news);
     next.position = news.position;

@@ -20,7 +20,17 @@ static const char session_settings[] =
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;"
     /* A plan made while a table was empty would go on scanning it as it grows. */
     "SET enable_seqscan = off; SET jit = off;"
-    "LISTEN hamsift";
+    "SET hamsift.is_host = on; LISTEN hamsift";
+
+/* `copies` is the value of SHARED_COPIES. */
+static bool check_copies(int64_t copies, GError **error)
+{
+    return copies == 1 ||
+           fail(error, EX_TEMPFAIL, "%s",
+                copies > 1 ? "a dump was loaded on top of the shared tables. Drop the database and "
+                             "create it empty, and the hosts will fill it"
+                           : "the shared tables are incomplete, as they are during a restore");
+}
 
 bool shared_establish(Postgres *postgres, GError **error)
 {
@@ -28,12 +38,13 @@ bool shared_establish(Postgres *postgres, GError **error)
         !postgres_script(postgres, shared_schema, error))
         return false;
     g_autoptr(PGresult) result =
-        postgres_query(postgres, "SELECT version FROM hamsift_cluster", NULL, 0, NULL, error);
+        postgres_query(postgres, "SELECT max(version), " SHARED_COPIES " FROM hamsift_cluster",
+                       NULL, 0, NULL, error);
     if (!result)
         return false;
-    if (PQntuples(result) != 1)
-        return fail(error, EX_TEMPFAIL, "the table hamsift_cluster must have exactly one row");
     int64_t version = postgres_number(result, 0, 0);
+    if (version <= SHARED_VERSION && !check_copies(postgres_number(result, 0, 1), error))
+        return false;
     return version == SHARED_VERSION ||
            fail(error, EX_TEMPFAIL,
                 "the shared tables have version %" PRId64 " and this release needs %d, so they "
@@ -50,15 +61,14 @@ void news_clear(News *news)
 static const char read_news[] =
     "SELECT c.id, c.era, c.head, c.horizon,"
     "  CASE c.era WHEN $1 THEN c.head ELSE (SELECT head FROM hamsift_eras WHERE id = $1) END,"
-    "  (SELECT joined FROM hamsift_members WHERE id = $2), l.* "
+    "  (SELECT joined FROM hamsift_members WHERE id = $2), " SHARED_COPIES ", l.* "
     "FROM hamsift_cluster c LEFT JOIN ("
     "  SELECT number, origin, model_key, digest, reported, model, label, tokenizer, payload,"
     "    source, reporter, giver"
-    "  FROM hamsift_ledger WHERE number > $3 AND (label IS NOT NULL OR number > $4)"
-    "  ORDER BY number LIMIT $5) l ON true "
+    "  FROM hamsift_ledger WHERE number > $3 ORDER BY number LIMIT $4) l ON true "
     "ORDER BY l.number";
 
-enum { CLUSTER, ERA, HEAD, HORIZON, ERA_HEAD, JOINED, NUMBER };
+enum { CLUSTER, ERA, HEAD, HORIZON, ERA_HEAD, JOINED, COPIES, NUMBER };
 enum { ORIGIN = NUMBER + 1, MODEL_KEY, DIGEST, REPORTED, MODEL, LABEL, TOKENIZER, PAYLOAD };
 enum { SOURCE = PAYLOAD + 1, REPORTER, GIVER };
 
@@ -87,7 +97,6 @@ static bool decode_report(const PGresult *result, int row, Change *change)
     int64_t label = postgres_number(result, row, LABEL);
     int64_t tokenizer = postgres_number(result, row, TOKENIZER);
     change->report.label = label == LABEL_SPAM ? LABEL_SPAM : LABEL_HAM;
-    change->report.reported = postgres_number(result, row, REPORTED);
     change->report.tokenizer = (int)tokenizer;
     int64_t source = postgres_number(result, row, SOURCE);
     if (source < 0 || source >= SOURCE_COUNT ||
@@ -99,15 +108,14 @@ static bool decode_report(const PGresult *result, int row, Change *change)
     change->tokens =
         tokens_unpack(PQgetvalue(result, row, PAYLOAD), (size_t)PQgetlength(result, row, PAYLOAD));
     return change->report.label == label && change->report.tokenizer == tokenizer &&
-           change->report.reported >= 0 && change->tokens && !PQgetisnull(result, row, PAYLOAD);
+           change->tokens && !PQgetisnull(result, row, PAYLOAD);
 }
 
 static bool decode_fact(const PGresult *result, int row, Change *change)
 {
     int64_t kind = postgres_number(result, row, LABEL) - FACT_LABELS;
     change->fact = (Fact){
-        change->report.digest, (FactKind)MIN(kind, FACT_KINDS),
-        postgres_number(result, row, REPORTED),
+        change->report.digest, (FactKind)MIN(kind, FACT_KINDS), change->report.reported,
         PQgetisnull(result, row, PAYLOAD) ? NULL : g_strdup(PQgetvalue(result, row, PAYLOAD))};
     return fact_is_valid(&change->fact);
 }
@@ -122,29 +130,24 @@ static bool decode(const PGresult *result, int row, Change *change)
                              : CHANGE_REPORT,
         .origin = postgres_number(result, row, ORIGIN),
         .number = postgres_number(result, row, NUMBER),
+        .report.reported = postgres_number(result, row, REPORTED),
     };
-    if (!decode_digest(result, row, MODEL_KEY, &change->model_key))
-        return false;
-    if (is_reset)
-        return true;
-    if (!decode_digest(result, row, DIGEST, &change->report.digest) ||
-        !decode_model(result, row, change))
+    if (change->report.reported < 0 || !decode_digest(result, row, MODEL_KEY, &change->model_key) ||
+        !(is_reset || decode_digest(result, row, DIGEST, &change->report.digest)))
         return false;
     bool is_fact = postgres_number(result, row, LABEL) >= LABEL_COUNT;
-    return is_erasure || (is_fact ? decode_fact : decode_report)(result, row, change);
+    return is_erasure || (decode_model(result, row, change) &&
+                          (is_fact ? decode_fact : decode_report)(result, row, change));
 }
 
 bool shared_read(Postgres *postgres, const Membership *host, int max_changes, News *news,
                  GError **error)
 {
-    const int64_t values[] = {host->era, host->database, host->position, host->checked,
-                              max_changes};
+    const int64_t values[] = {host->era, host->database, host->position, max_changes};
     g_autoptr(PGresult) result =
         postgres_query(postgres, read_news, values, G_N_ELEMENTS(values), NULL, error);
-    if (!result)
+    if (!result || !check_copies(PQntuples(result) ? postgres_number(result, 0, COPIES) : 0, error))
         return false;
-    if (PQntuples(result) == 0)
-        return fail(error, EX_TEMPFAIL, "the table hamsift_cluster is empty");
     int count = PQgetisnull(result, 0, NUMBER) ? 0 : PQntuples(result);
     *news = (News){
         .cluster = postgres_number(result, 0, CLUSTER),
@@ -202,18 +205,19 @@ static json_t *encode_report(const Report *report, const Tokens *tokens)
 static json_t *encode(const Change *change)
 {
     static const char *const kinds[] = {
-        [CHANGE_VOID] = "void",       [CHANGE_REPORT] = "report", [CHANGE_FORGET] = "forget",
-        [CHANGE_RESET] = "reset",     [CHANGE_OFFER] = "offer",   [CHANGE_CHECK] = "check",
-        [CHANGE_RETRACT] = "retract",
+        [CHANGE_VOID] = "void",       [CHANGE_REPORT] = "report",   [CHANGE_FORGET] = "forget",
+        [CHANGE_RESET] = "reset",     [CHANGE_OFFER] = "offer",     [CHANGE_CHECK] = "check",
+        [CHANGE_RETRACT] = "retract", [CHANGE_REPLACE] = "replace", [CHANGE_OLD_FORGET] = "old",
+        [CHANGE_OLD_RESET] = "old",
     };
     const Report *report = &change->report;
     json_t *object =
-        json_pack("{s:s, s:I, s:I, s:o, s:o, s:I}", "kind", kinds[change->kind], "origin",
+        json_pack("{s:s, s:I, s:I, s:o, s:o, s:I, s:I}", "kind", kinds[change->kind], "origin",
                   (json_int_t)change->origin, "number", (json_int_t)change->number, "key",
                   base64(&change->model_key, sizeof(Digest)), "digest",
-                  base64(&report->digest, change->kind == CHANGE_RESET ? 0 : sizeof(Digest)),
-                  "reported", (json_int_t)report->reported);
-    if (change->kind == CHANGE_REPORT || change->kind == CHANGE_OFFER) {
+                  base64(&report->digest, change_digest_size(change)), "reported",
+                  (json_int_t)report->reported, "erased", (json_int_t)change->erased);
+    if (change_carries_content(change)) {
         json_object_set_new(object, "model", base64(change->model, strlen(change->model)));
         json_object_update_new(object, change->tokens ? encode_report(report, change->tokens)
                                                       : encode_fact(&change->fact));
@@ -224,7 +228,7 @@ static json_t *encode(const Change *change)
 /* A single statement: PostgreSQL takes the lock only once it has all of it, and then commits
  * without this host, which therefore cannot hold up the others by being slow or cut off. */
 bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
-                    const GArray *changes, bool *is_absent, GError **error)
+                    const GArray *changes, Receipt *receipts, GError **error)
 {
     json_t *array = json_array();
     for (guint i = 0; i < changes->len; i++)
@@ -232,17 +236,27 @@ bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
     g_autofree char *text = json_dumps(array, JSON_COMPACT);
     json_decref(array);
     const int64_t values[] = {host->cluster, starts_era};
-    g_autoptr(PGresult) absent = postgres_query(postgres, "SELECT hamsift_publish($1, $2, $3)",
-                                                values, G_N_ELEMENTS(values), text, error);
+    g_autoptr(PGresult) absent =
+        postgres_query(postgres, "SELECT * FROM hamsift_publish($1, $2, $3)", values,
+                       G_N_ELEMENTS(values), text, error);
     if (!absent)
         return false;
     int row = 0;
     for (guint i = 0; i < changes->len; i++) {
-        is_absent[i] = row < PQntuples(absent) &&
-                       postgres_number(absent, row, 0) == g_array_index(changes, Change, i).number;
-        row += is_absent[i];
+        bool is_absent = row < PQntuples(absent) && postgres_number(absent, row, 0) ==
+                                                        g_array_index(changes, Change, i).number;
+        receipts[i] = (Receipt){is_absent, is_absent ? postgres_number(absent, row++, 1) : -1};
     }
     return true;
+}
+
+bool shared_take_over(Postgres *postgres, const Membership *host, GError **error)
+{
+    const int64_t values[] = {host->cluster, host->head, host->horizon};
+    g_autoptr(PGresult) result = postgres_query(
+        postgres, "UPDATE hamsift_cluster SET id = $1, head = $2, horizon = $3 WHERE head = 0",
+        values, G_N_ELEMENTS(values), NULL, error);
+    return result != NULL;
 }
 
 bool shared_enlist(Postgres *postgres, const Membership *host, int64_t time, GError **error)

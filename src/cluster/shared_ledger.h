@@ -27,10 +27,13 @@ bool shared_establish(Postgres *postgres, GError **error);
 bool shared_read(Postgres *postgres, const Membership *host, int max_changes, News *news,
                  GError **error);
 
-/* Publishes those of `changes` that are not published yet. Sets `is_absent` for each change whose
- * message then has no report in the cluster. */
+/* Publishes those of `changes` that are not published yet, and fills in a receipt for each. */
 bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
-                    const GArray *changes, bool *is_absent, GError **error);
+                    const GArray *changes, Receipt *receipts, GError **error);
+
+/* Makes tables in which nothing was ever published carry on the host's cluster. They then look like
+ * that cluster's after the loss of all its rows. */
+bool shared_take_over(Postgres *postgres, const Membership *host, GError **error);
 
 /* Records that the host's reports up to `time` have been brought along, unless that is known. */
 bool shared_enlist(Postgres *postgres, const Membership *host, int64_t time, GError **error);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "model/model_parts.h"
 #include "model/sync_memory.h"
+#include "store/erasure_table.h"
 #include "store/fact_table.h"
 #include "store/sync_tables.h"
 
@@ -56,6 +57,16 @@ GArray *replica_read_outbox(Replica *replica, size_t max_count, size_t max_bytes
     return store_end(replica->models->store, db, error) ? g_steal_pointer(&changes) : NULL;
 }
 
+GArray *replica_read_erasures(Replica *replica, int64_t horizon, const Change *last,
+                              size_t max_count, GError **error)
+{
+    Db *db = store_read(replica->models->store, error);
+    if (!db)
+        return NULL;
+    g_autoptr(GArray) changes = erasure_table_read(db, horizon, last, max_count);
+    return store_end(replica->models->store, db, error) ? g_steal_pointer(&changes) : NULL;
+}
+
 /* One transaction. `run` uses only some of the last four fields. */
 typedef struct Step Step;
 struct Step {
@@ -63,7 +74,7 @@ struct Step {
     Replica *replica;
     const Membership *next;
     const GArray *changes;
-    const bool *is_absent;
+    const Receipt *receipts;
     GPtrArray *erased;
     int64_t offers_after;
 };
@@ -79,6 +90,10 @@ static void run_step(Batch *batch, void *data)
         return;
     }
     step->run(batch, step);
+    if (step->next->cluster != step->replica->host.cluster)
+        erasure_table_expire(db, INT64_MAX);
+    else if (step->next->horizon > step->replica->host.horizon)
+        erasure_table_expire(db, step->next->horizon);
     membership_save(db, step->next);
 }
 
@@ -146,16 +161,21 @@ static void acknowledge(Batch *batch, const Step *step)
 {
     for (guint i = 0; i < step->changes->len; i++) {
         const Change *change = &g_array_index(step->changes, Change, i);
-        if (outbox_remove(batch_db(batch), change) && step->is_absent[i] && change->model)
+        const Receipt *receipt = &step->receipts[i];
+        /* PostgreSQL might lose the erasure before this host has fetched it. */
+        if (receipt->erased >= 0)
+            erasure_table_note(batch_db(batch), change, step->next->head, receipt->erased);
+        if (outbox_remove(batch_db(batch), change) && receipt->is_absent && change->model &&
+            change->kind != CHANGE_RESET)
             adopt_change(batch, step->replica,
                          &(Change){.model = change->model, .report = change->report});
     }
 }
 
 bool replica_acknowledge(Replica *replica, const Membership *next, const GArray *changes,
-                         const bool *is_absent, GError **error)
+                         const Receipt *receipts, GError **error)
 {
-    return take_step((Step){acknowledge, replica, next, changes, .is_absent = is_absent}, error);
+    return take_step((Step){acknowledge, replica, next, changes, .receipts = receipts}, error);
 }
 
 typedef struct ResetModel {
@@ -193,13 +213,30 @@ static void adopt_reset(Batch *batch, const Step *step, const Change *change)
     g_ptr_array_add(step->erased, model);
 }
 
+static void adopt_forget(Batch *batch, const Step *step, const Change *change)
+{
+    g_autofree char *model = model_row_find_name(batch_db(batch), &change->model_key);
+    if (model)
+        adopt_change(batch, step->replica, &(Change){.model = model, .report = change->report});
+}
+
 static void adopt(Batch *batch, const Step *step)
 {
+    Db *db = batch_db(batch);
     for (guint i = 0; i < step->changes->len; i++) {
         const Change *change = &g_array_index(step->changes, Change, i);
+        if (change->kind != CHANGE_REPORT) {
+            erasure_table_note(db, change, change->number, change->report.reported);
+            if (change->number <= step->next->checked)
+                continue;
+        }
         if (change->kind == CHANGE_RESET)
             adopt_reset(batch, step, change);
-        else if (!outbox_covers(batch_db(batch), &change->model_key, &change->report.digest))
+        else if (outbox_covers(db, &change->model_key, &change->report.digest))
+            continue;
+        else if (change->kind == CHANGE_FORGET)
+            adopt_forget(batch, step, change);
+        else
             adopt_change(batch, step->replica, change);
     }
 }

@@ -30,6 +30,10 @@ bool replica_read(Replica *replica, GError **error);
 /* See outbox_read. NULL after a failure. */
 GArray *replica_read_outbox(Replica *replica, size_t max_count, size_t max_bytes, GError **error);
 
+/* See erasure_table_read. NULL after a failure. */
+GArray *replica_read_erasures(Replica *replica, int64_t horizon, const Change *last,
+                              size_t max_count, GError **error);
+
 /* Each of the rest is one transaction, which also makes `next` the host's membership. It fails if
  * the database was repaired or replaced since replica_read.
  *
@@ -37,10 +41,10 @@ GArray *replica_read_outbox(Replica *replica, size_t max_count, size_t max_bytes
 bool replica_queue_ledger(Replica *replica, const Membership *next, int64_t offers_after,
                           GError **error);
 
-/* Takes published changes out of the outbox. Where `is_absent` says that the cluster has no report
- * on a change's message, this host drops its report too. */
+/* Takes published changes out of the outbox. Where a change's receipt says that the cluster has
+ * no report on its message, this host drops its report too. */
 bool replica_acknowledge(Replica *replica, const Membership *next, const GArray *changes,
-                         const bool *is_absent, GError **error);
+                         const Receipt *receipts, GError **error);
 
 /* Applies the cluster's changes. Adds the name of each model that was reset to `erased`, which must
  * free them with g_free. */

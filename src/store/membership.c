@@ -15,6 +15,7 @@ Membership membership_read(Db *db)
         .checked = sqlite3_column_int64(query, 4),
         .era = sqlite3_column_int64(query, 5),
         .head = sqlite3_column_int64(query, 6),
+        .horizon = sqlite3_column_int64(query, 7),
     };
 }
 
@@ -23,7 +24,7 @@ void membership_save(Db *db, const Membership *membership)
     sql_run(db, SQL_MEMBERSHIP_SAVE, SQL_INT(membership->database),
             SQL_INT(membership->is_enrolled), SQL_INT(membership->cluster),
             SQL_INT(membership->position), SQL_INT(membership->checked), SQL_INT(membership->era),
-            SQL_INT(membership->head));
+            SQL_INT(membership->head), SQL_INT(membership->horizon));
 }
 
 void membership_rewind(Db *db)

@@ -1,16 +1,18 @@
-/* Where this database stands in a cluster. Positions are numbers of the cluster's changes. */
+/* Where this database stands in a cluster. The cluster numbers its changes, and `position`,
+ * `checked`, `head` and `horizon` are such numbers. docs/cluster.md defines the terms. */
 #pragma once
 
 #include "store/db.h"
 
 typedef struct Membership {
-    int64_t database; /* made at random with the file, so its backups have the same */
+    int64_t database; /* an id, made at random with the file, so its backups have the same */
     bool is_enrolled; /* changes go into the outbox; never unset */
-    int64_t cluster;  /* the id of the one that it has joined, or 0 */
+    int64_t cluster;  /* the id of the cluster that it has joined, or 0 */
     int64_t position; /* every change up to here is applied */
-    int64_t checked;  /* erasures up to here are found by asking about the whole ledger */
+    int64_t checked;  /* erasures up to here need not be applied: the ledgers were compared since */
     int64_t era;      /* these two are the cluster's when it was last seen */
     int64_t head;
+    int64_t horizon; /* the highest seen; this host too has deleted the erasures up to here */
 } Membership;
 
 Membership membership_read(Db *db);

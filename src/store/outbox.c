@@ -1,5 +1,6 @@
 #include "store/outbox.h"
 
+#include "store/erasure_table.h"
 #include "store/fact_table.h"
 #include "store/membership.h"
 #include "store/model_row.h"
@@ -22,6 +23,15 @@ GArray *changes_new(void)
     return changes;
 }
 
+/* A change that takes the place of a waiting forget must do that forget's work. Otherwise it might
+ * yield to the forgotten report, which the cluster still has, and so bring that back. */
+static ChangeKind in_place_of(ChangeKind waiting, ChangeKind kind)
+{
+    if (waiting != CHANGE_FORGET && waiting != CHANGE_REPLACE)
+        return kind;
+    return kind == CHANGE_REPORT ? CHANGE_REPLACE : kind == CHANGE_RETRACT ? CHANGE_FORGET : kind;
+}
+
 /* A change to the whole model is stored under an empty digest. */
 void outbox_note(Db *db, ChangeKind kind, const char *model, const Digest *digest)
 {
@@ -35,6 +45,8 @@ void outbox_note(Db *db, ChangeKind kind, const char *model, const Digest *diges
     SqlValue from = SQL_BLOB(last, digest ? sizeof *last : 0);
     SqlValue to = SQL_BLOB(last, sizeof *last);
     SqlValue origin = SQL_INT(db_session(db));
+    kind = in_place_of((ChangeKind)sql_integer(db, sql_query(db, SQL_OUTBOX_KIND, model_key, from)),
+                       kind);
     /* A backup may hold the change that this one replaces. If that is from an earlier session, its
      * number must still be published, or restoring the backup would publish it anew. */
     sql_run(db, SQL_OUTBOX_VOID, model_key, from, to, origin);
@@ -85,9 +97,11 @@ static Change read_change(Db *db, sqlite3_stmt *query)
     };
     if ((unsigned)change.kind >= CHANGE_KINDS)
         db_found_damage(db, "the outbox");
-    if (change.kind != CHANGE_REPORT && change.kind != CHANGE_OFFER)
+    if (!change_carries_content(&change))
         return change;
     Digest digest = change.report.digest;
+    if (change.kind == CHANGE_OFFER)
+        change.erased = erasure_table_time(db, &change.model_key, &digest);
     int64_t model = sqlite3_column_int64(query, 7);
     if (ledger_find(db, model, &digest, &change.report))
         change.tokens = ledger_find_tokens(db, &change.report);

@@ -14,7 +14,13 @@ typedef enum ChangeKind {
     CHANGE_OFFER,   /* a report, unless the cluster has a later change on the message */
     CHANGE_CHECK,   /* asks whether the cluster still has the report */
     CHANGE_RETRACT, /* a forget, unless the cluster's report is more than inferred */
+    CHANGE_REPLACE, /* a report made after a forget that was still waiting, so it never yields */
     CHANGE_KINDS,
+
+    /* An erasure that the cluster may have lost. It spares reports that are later than its time.
+     * These come from erasure_table.h, and are never in the outbox. */
+    CHANGE_OLD_FORGET,
+    CHANGE_OLD_RESET,
 } ChangeKind;
 
 typedef struct Change {
@@ -26,7 +32,26 @@ typedef struct Change {
     Report report;    /* for a fact or an erasure, only the digest and the time */
     Tokens *tokens;   /* NULL unless it carries a report */
     Fact fact;        /* of kind FACT_NONE unless it carries a fact */
+    int64_t erased;   /* of an offer: the time of the last erasure that the report outlived, or 0 */
 } Change;
+
+/* The cluster's answer to a change that was published. */
+typedef struct Receipt {
+    bool is_absent; /* it has no report or fact with the change's digest */
+    int64_t erased; /* the time of its erasure with that digest, or -1 */
+} Receipt;
+
+/* A reset is stored under an empty digest. */
+static inline size_t change_digest_size(const Change *change)
+{
+    return change->kind == CHANGE_RESET || change->kind == CHANGE_OLD_RESET ? 0 : sizeof(Digest);
+}
+
+static inline bool change_carries_content(const Change *change)
+{
+    return change->kind == CHANGE_REPORT || change->kind == CHANGE_REPLACE ||
+           change->kind == CHANGE_OFFER;
+}
 
 /* An empty array of Change, which owns what they point to. */
 GArray *changes_new(void);

@@ -66,6 +66,12 @@ static const char format_2[] = //
     "ALTER TABLE pages ADD small BLOB NOT NULL DEFAULT x'';"
     "UPDATE pages SET id = id + (1 << 20) + 1 WHERE id % (1 << 21) = 0;"
     "ALTER TABLE outbox DROP report;"
+    "ALTER TABLE membership ADD horizon INT NOT NULL DEFAULT 0;"
+    /* A cluster's host reads the shared ledger again, which fills `erasures`. */
+    "UPDATE membership SET checked = max(checked, position), position = 0;"
+    "CREATE TABLE erasures ("
+    "  model_key BLOB NOT NULL, digest BLOB NOT NULL, number INT NOT NULL, time INT NOT NULL,"
+    "  PRIMARY KEY (model_key, digest)) WITHOUT ROWID;"
     "CREATE TABLE sync_notes ("
     "  model BLOB NOT NULL, key INT NOT NULL, digest BLOB NOT NULL, role INT NOT NULL,"
     "  situation INT NOT NULL, PRIMARY KEY (model, key)) WITHOUT ROWID;"

@@ -16,7 +16,7 @@
 #define FACT_COLUMNS "key, kind, time, text"
 #define IS_INFERRED "source = 2"
 
-#define MEMBERSHIP_COLUMNS "database, is_enrolled, cluster, position, checked, era, head"
+#define MEMBERSHIP_COLUMNS "database, is_enrolled, cluster, position, checked, era, head, horizon"
 
 #define INTO_OUTBOX "INTO outbox (kind, origin, model_key, digest, queued) "
 
@@ -61,7 +61,14 @@
     X(FACTS_DELETE,    "DELETE FROM facts WHERE model = ?") \
     X(MEMBERSHIP_READ, "SELECT " MEMBERSHIP_COLUMNS " FROM membership") \
     X(MEMBERSHIP_SAVE, "REPLACE INTO membership (rowid, " MEMBERSHIP_COLUMNS ") " \
-                       "VALUES (1, ?, ?, ?, ?, ?, ?, ?)") \
+                       "VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?)") \
+    X(ERASURE_SAVE,    "REPLACE INTO erasures VALUES (?, ?, ?, ?)") \
+    X(ERASURE_TIME,    "SELECT max(time) FROM erasures WHERE model_key = ? AND digest IN (?, x'')") \
+    X(ERASURES_READ,   "SELECT model_key, digest, time FROM erasures " \
+                       "WHERE (model_key, digest) > (?, ?) AND number > ? " \
+                       "ORDER BY model_key, digest LIMIT ?") \
+    X(ERASURES_DROP,   "DELETE FROM erasures WHERE model_key = ? AND time <= ?") \
+    X(ERASURES_EXPIRE, "DELETE FROM erasures WHERE number <= ?") \
     X(OUTBOX_INSERT,   "INSERT " INTO_OUTBOX "VALUES (?, ?, ?, ?, ?)") \
     X(OUTBOX_INSERT_MODEL, "INSERT OR IGNORE " INTO_OUTBOX "SELECT iif(reported > ?, ?, ?), ?, ?, " \
                        "digest, reported FROM (SELECT model, digest, reported FROM reports UNION ALL " \
@@ -72,6 +79,7 @@
     X(OUTBOX_DROP_KIND, "DELETE FROM outbox WHERE kind = ?") \
     X(OUTBOX_REMOVE,   "DELETE FROM outbox WHERE id = ? AND origin = ? RETURNING 1") \
     X(OUTBOX_COVERS,   "SELECT 1 FROM outbox WHERE model_key = ? AND digest IN (?, x'')") \
+    X(OUTBOX_KIND,     "SELECT kind FROM outbox WHERE model_key = ? AND digest = ?") \
     X(OUTBOX_SIZE,     "SELECT count(*) FROM outbox") \
     X(OUTBOX_LAST,     "SELECT max(id) FROM outbox") \
     X(OUTBOX_READ,     "SELECT o.id, kind, origin, model_key, digest, queued, name, m.id " \

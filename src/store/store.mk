@@ -6,6 +6,7 @@ libstore_a_SOURCES = \
 	src/store/count_pages.c src/store/count_pages.h \
 	src/store/db.c src/store/db.h \
 	src/store/db_file.c src/store/db_file.h \
+	src/store/erasure_table.c src/store/erasure_table.h \
 	src/store/fact_table.c src/store/fact_table.h \
 	src/store/ledger.c src/store/ledger.h \
 	src/store/membership.c src/store/membership.h \

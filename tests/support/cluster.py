@@ -5,8 +5,10 @@ import json
 import select
 import socket
 import threading
+from collections import Counter
 
-from .programs import wait_for
+from . import mail
+from .programs import BUILD, wait_for
 
 
 class Link:
@@ -48,7 +50,7 @@ class Link:
 
     def _pass(self, source, sink, is_answer):
         data = source.recv(1 << 16)
-        if self.state == "deaf" and is_answer and b"hamsift_publish" in data:
+        if self.state == "deaf" and is_answer and b"erased_at" in data:
             self.state = "down"
         if self.state in ("silent", "down"):
             self.losses += 1
@@ -117,3 +119,27 @@ class Cluster:
         first, *others = map(ledger, hosts)
         assert all(other == first for other in others)
         return first
+
+
+def has_libpq():
+    return "define WITH_POSTGRESQL" in (BUILD / "config.h").read_text()
+
+
+def tell(host, command, user, *seeds, write=mail.newsletter):
+    """Reports or forgets messages, and returns the results."""
+    model = ["-u", user] if user else ["--site"]
+    stdin = mail.mbox(map(write, seeds)) if len(seeds) > 1 else write(*seeds)
+    return [line["result"] for line in host.json(command, *model, stdin=stdin) if "result" in line]
+
+
+def reset(host, user):
+    host.cli("reset", *(["-u", user] if user else ["--site"]), "--yes")
+
+
+def census(reports):
+    return Counter((user, report["label"]) for (user, _), report in reports.items())
+
+
+def prune(cluster):
+    cluster.sql("BEGIN; UPDATE hamsift_cluster SET keep_erasures = '0'; SELECT hamsift_prune();"
+                "UPDATE hamsift_cluster SET keep_erasures = DEFAULT; COMMIT")

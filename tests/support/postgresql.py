@@ -64,12 +64,12 @@ class PostgreSQL:
     def __exit__(self, *exception: object) -> None:
         self.stop()
 
-    def run(self, program: str, *arguments: str, stdin: str = "") -> str:
+    def run(self, program: str, *arguments: str, stdin: str = "", stream: str = "stdout") -> str:
         result = subprocess.run([self.programs / program, *arguments], text=True,
                                 input=stdin, capture_output=True, timeout=TIMEOUT, **self.options)
         if result.returncode != 0:
             raise ChildProcessError(f"{program}: {result.stderr}")
-        return str(result.stdout)
+        return str(getattr(result, stream))
 
     def start(self) -> None:
         """Does nothing if it is running."""
@@ -116,6 +116,7 @@ class PostgreSQL:
         return self.run("psql", "-XqAt", "-v", "ON_ERROR_STOP=1", self.as_admin(database),
                         stdin=script).strip()
 
-    def dump(self, database: str) -> str:
-        """A script that puts the database back as it is now."""
-        return self.run("pg_dump", "--clean", "--if-exists", self.as_admin(database))
+    def dump(self, database: str, clean: bool = True) -> str:
+        """A script that makes the database as it is now. With `clean` it first drops what is there.
+        """
+        return self.run("pg_dump", *["--clean", "--if-exists"] * clean, self.as_admin(database))
