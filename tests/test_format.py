@@ -74,6 +74,13 @@ def test_the_sites_copy_of_a_users_report_is_recognised(old):
     assert ["giver" in line for line in exported(old.start(), "--site")] == [True] + [False] * 3
 
 
+def test_a_large_database_is_converted_before_the_start_times_out(old):
+    with contextlib.closing(sqlite3.connect(old.database)) as database, database:
+        database.executemany("INSERT INTO reports VALUES (NULL, 2, ?, 0, 1, 0, 1)",
+                             ([number.to_bytes(16, "big")] for number in range(1, 100_000)))
+    old.start().cli("stats", "--site")
+
+
 def test_the_export_in_the_manual_imports(daemon):
     lines = [line.strip() for line in (SOURCE / "docs/storage.md").read_text().splitlines()
              if line.startswith("    {")]
