@@ -3,6 +3,9 @@
 import random
 import string
 
+import contextlib
+import sqlite3
+
 import numpy
 import pytest
 from sklearn.feature_extraction import DictVectorizer
@@ -61,6 +64,20 @@ def test_the_daemon_after_a_change_of_method(daemon, method):
     _, logs = reference(daemon, method, training, test)
     checked = daemon.json("check", "--site", stdin=mail.mbox(content for _, content in test))
     assert [line["log_odds"] for line in checked] == pytest.approx(logs[:, 1] - logs[:, 0])
+
+
+@pytest.mark.parametrize("methods", [("margin", "boolean"), ("boolean", "margin")])
+@pytest.mark.parametrize("counts, model", [((30, 10), "site"), ((10, 30), "personal")])
+def test_during_a_change_of_method_the_larger_model_decides(daemon, methods, counts, model):
+    daemon.start(bayes={"method": methods[0]})
+    daemon.train("--site", count=counts[0]).train("-u", "bob", count=counts[1]).stop()
+    with contextlib.closing(sqlite3.connect(daemon.database)) as database:
+        database.execute("CREATE TRIGGER wait BEFORE UPDATE ON models WHEN old.name = 'bob'"
+                         " BEGIN SELECT raise(ABORT, 'not yet'); END")
+    daemon.start(bayes={"method": methods[1]}).wait_for_log("a refit has to wait")
+    checked = daemon.json("check", "-u", "bob", stdin=mail.mbox([mail.spam(1000), mail.ham(1000)]))
+    assert [(line["verdict"], line["model"]) for line in checked] == [
+        ("spam", model), ("ham", model)]
 
 
 @pytest.mark.parametrize("labels", [("ham", "spam"), ("ham", "news"), ("ham", "news", "spam")])

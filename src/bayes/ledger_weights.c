@@ -59,7 +59,8 @@ static bool take_up(Fit *fit, const Report *report)
 
 static void set_weight(Fit *fit, Report *report, uint32_t weight)
 {
-    if (weight == report->weight)
+    if (weight == report->weight ||
+        !model_counts_have_room(fit->evidence.own, fit->evidence.tokens))
         return;
     model_counts_reweigh(fit->evidence.own, fit->evidence.tokens, report->label,
                          (int64_t)weight - report->weight);

@@ -1,5 +1,14 @@
 #include "bayes/model_counts.h"
 
+enum {
+    /* A model has room for this many distinct tokens, and this many more for each report. */
+    VOCABULARY_BASE = 1500 * 1000,
+    VOCABULARY_PER_REPORT = 100,
+    /* One report may take this part of the room that is left. So a flood of huge messages stops
+     * counting early, and leaves room for ordinary mail. */
+    ROOM_DIVISOR = 32,
+};
+
 const char *const method_names[] = {"margin", "multinomial", "boolean", NULL};
 
 ModelCounts *model_counts_new(Method method, const Tokens *tokens)
@@ -13,6 +22,17 @@ const Totals *model_counts_totals(const ModelCounts *counts)
 {
     static const Totals none;
     return counts ? &counts->totals : &none;
+}
+
+bool model_counts_have_room(const ModelCounts *counts, const Tokens *tokens)
+{
+    int64_t room = VOCABULARY_BASE + VOCABULARY_PER_REPORT * totals_reports(&counts->totals) -
+                   counts->totals.vocabulary;
+    size_t allowed = (size_t)MAX(room, 0) / ROOM_DIVISOR;
+    size_t unknown = 0;
+    for (size_t i = 0; tokens->count > allowed && i < tokens->count; i++)
+        unknown += tally_is_zero(counts->tallies[i]);
+    return unknown <= allowed;
 }
 
 /* Returns the change in the number of tallies that are not zero. */

@@ -32,6 +32,10 @@ static inline unsigned model_counts_repeats(Method method, const Tokens *tokens,
     return method == METHOD_MULTINOMIAL ? tokens->occurrences[token] : 1;
 }
 
+/* Whether a report with these tokens may be given a weight, and so be counted. This bounds a
+ * model's vocabulary, and with it the memory and the writes that random words can cause. */
+bool model_counts_have_room(const ModelCounts *counts, const Tokens *tokens);
+
 /* Counts a report into the tallies and totals. Removing it with the same arguments is exact. */
 void model_counts_add(ModelCounts *counts, const Tokens *tokens, const Report *report);
 void model_counts_remove(ModelCounts *counts, const Tokens *tokens, const Report *report);

@@ -19,8 +19,13 @@ static bool is_trained(const Evidence *evidence)
     return true;
 }
 
-/* The counts to score with. Where a user's and the site's do not add up, the user's stand alone if
- * they are enough, and otherwise the site's do. */
+static int64_t scarcer_reports(const ModelCounts *counts)
+{
+    return MIN(counts->totals.messages[LABEL_HAM], counts->totals.messages[LABEL_SPAM]);
+}
+
+/* The counts to score with. During a change of method a user's and the site's do not add up, and
+ * those that know more stand alone. */
 static Evidence choose_counts(const Evidence *evidence)
 {
     Evidence chosen = evidence_that_adds_up(evidence);
@@ -28,7 +33,7 @@ static Evidence choose_counts(const Evidence *evidence)
         return chosen;
     bool is_personal =
         totals_reports(&chosen.own->totals) > 0 &&
-        (chosen.site || totals_reports(&evidence->site->totals) == 0 || is_trained(&chosen));
+        (chosen.site || scarcer_reports(chosen.own) >= scarcer_reports(evidence->site));
     return is_personal ? chosen : (Evidence){evidence->tokens, .own = evidence->site};
 }
 
@@ -98,11 +103,12 @@ double score_count(Method method, uint32_t tally)
 void score_weigh(const Evidence *evidence, Report *report)
 {
     bool is_margin = evidence->own->method == METHOD_MARGIN;
-    report->weight = !is_margin;
+    bool has_room = model_counts_have_room(evidence->own, evidence->tokens);
+    report->weight = !is_margin && has_room;
     report->hold = 0;
     if (!is_margin)
         return;
     Evidence usable = evidence_that_adds_up(evidence);
-    report->weight = report_weight_find(&usable, report).weight;
+    report->weight = has_room ? report_weight_find(&usable, report).weight : 0;
     report->hold = report_hold_find(evidence, report, report->weight);
 }

@@ -45,6 +45,8 @@ const Key keys[] = {
     {"bayes.cache_mb", KEY_INTEGER, SETTING(cache_mb), .min = 1, .max = 1000000},
     {"bayes.max_site_reports", KEY_INTEGER, SETTING(max_site_reports), .min = 100, .max = 1000000},
     {"bayes.max_user_reports", KEY_INTEGER, SETTING(max_user_reports), .min = 100, .max = 1000000},
+    {"bayes.max_user_writes_mb", KEY_INTEGER, SETTING(max_user_writes_mb), .min = 1,
+     .max = 1000000},
     {"users", KEY_GROUP, .scope = AT_TOP},
     {"users.local_domains", KEY_LIST, SETTING(local_domains), .form = &domain},
     {"users.aliases", KEY_LIST, SETTING(alias_files)},

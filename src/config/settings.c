@@ -31,6 +31,7 @@ Settings *settings_new(void)
         .cache_mb = 128,
         .max_site_reports = 100000,
         .max_user_reports = 10000,
+        .max_user_writes_mb = 1000,
         .delimiter = g_strdup("+"),
         .exempt_authenticated = true,
         .exempt_networks = g_array_new(FALSE, FALSE, sizeof(Network)),

@@ -45,6 +45,7 @@ typedef struct Settings {
     int cache_mb;
     int max_site_reports;
     int max_user_reports;
+    int max_user_writes_mb;
 
     char **local_domains;
     char **alias_files;

@@ -2,34 +2,120 @@
 
 #include "base/printable.h"
 
+#include <errno.h>
 #include <glib.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-static void write_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
-                       void *is_journal)
+enum {
+    LOG_BACKLOG_MAX = 256 * 1024, /* bytes that may wait for the reader */
+    FAREWELL_TIME = G_TIME_SPAN_SECOND,
+};
+
+/* A process has one standard error. */
+static struct {
+    bool is_journal;
+    GAsyncQueue *lines; /* NULL if each thread writes its own */
+    atomic_size_t backlog;
+    atomic_uint_fast64_t dropped;
+} output;
+
+static char *format_line(GLogLevelFlags level, const char *message)
 {
-    if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
-        return;
     bool is_routine = level & G_LOG_LEVEL_MESSAGE;
     char stamp[64] = "";
-    if (!is_journal) {
+    if (!output.is_journal) {
         time_t now = time(NULL);
         struct tm utc;
         (void)strftime(stamp, sizeof stamp, "%FT%TZ hamsiftd: ", gmtime_r(&now, &utc));
     }
     const char *priority = is_routine ? "<6>" : "<4>";
     g_autofree char *text = printable(message);
-    g_autofree char *line =
-        g_strconcat(is_journal ? priority : stamp, is_routine ? "" : "warning: ", text, "\n", NULL);
-    /* One write keeps threads' lines apart. A log that fails has nowhere to say so. */
-    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, line, strlen(line));
+    return g_strconcat(output.is_journal ? priority : stamp, is_routine ? "" : "warning: ", text,
+                       "\n", NULL);
+}
+
+/* One write keeps threads' lines apart. */
+static bool write_line(const char *line)
+{
+    for (size_t left = strlen(line); left > 0;) {
+        ssize_t written = write(STDERR_FILENO, line, left);
+        if (written < 0 && errno == EAGAIN) {
+            poll(&(struct pollfd){STDERR_FILENO, .events = POLLOUT}, 1, -1);
+            continue;
+        }
+        if (written <= 0)
+            return false;
+        line += written;
+        left -= (size_t)written;
+    }
+    return true;
+}
+
+static void take_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level,
+                         const char *message, void *data G_GNUC_UNUSED)
+{
+    if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
+        return;
+    g_autofree char *line = format_line(level, message);
+    if (!output.lines || level & G_LOG_FLAG_FATAL) {
+        output.dropped += !write_line(line);
+    } else if (output.backlog > LOG_BACKLOG_MAX) {
+        output.dropped++;
+    } else {
+        output.backlog += strlen(line);
+        g_async_queue_push(output.lines, g_steal_pointer(&line));
+    }
+}
+
+static void *write_lines(void *unused)
+{
+    for (uint64_t confessed = 0;;) {
+        g_autofree char *line = g_async_queue_pop(output.lines);
+        output.dropped += !write_line(line);
+        uint64_t dropped = output.dropped;
+        if (dropped > confessed && g_async_queue_length(output.lines) == 0) {
+            g_autofree char *text = g_strdup_printf(
+                "dropped %" PRIu64 " log lines, which were not read in time", dropped - confessed);
+            g_autofree char *confession = format_line(G_LOG_LEVEL_WARNING, text);
+            if (write_line(confession))
+                confessed = dropped;
+        }
+        output.backlog -= strlen(line);
+    }
+    return unused;
 }
 
 void log_start(void)
 {
-    g_log_set_default_handler(write_line, GINT_TO_POINTER(g_log_writer_is_journald(STDERR_FILENO)));
+    output.is_journal = g_log_writer_is_journald(STDERR_FILENO);
+    g_log_set_default_handler(take_message, NULL);
+}
+
+/* O_NONBLOCK would also hit every other process that shares the pipe or the terminal. */
+void log_stop_waiting(void)
+{
+    struct stat file;
+    if (fstat(STDERR_FILENO, &file) == 0 && S_ISREG(file.st_mode))
+        return;
+    output.lines = g_async_queue_new();
+    g_thread_unref(g_thread_new("log", write_lines, NULL));
+}
+
+void log_finish(void)
+{
+    int64_t deadline = g_get_monotonic_time() + FAREWELL_TIME;
+    while (output.backlog > 0 && g_get_monotonic_time() < deadline)
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+}
+
+uint64_t log_dropped_lines(void)
+{
+    return output.dropped;
 }

@@ -9,6 +9,7 @@
 #include "model/refit_scheduler.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -16,13 +17,19 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-/* Left to itself, the C library keeps eight heaps for each core and up to 64 MB free in each. */
+/* Left to itself, the C library keeps eight heaps for each core and up to 64 MB free in each,
+ * and gives each thread 8 MB of stack. */
 static void bound_free_memory(void)
 {
-    enum { HEAP_SLACK = 8 * 1024 * 1024 };
+    enum { HEAP_SLACK = 8 * 1024 * 1024, STACK_BYTES = 2 * 1024 * 1024 };
     mallopt(M_ARENA_MAX, (int)MAX(2, g_get_num_processors()));
     mallopt(M_MMAP_THRESHOLD, HEAP_SLACK);
     mallopt(M_TRIM_THRESHOLD, HEAP_SLACK);
+    pthread_attr_t threads;
+    pthread_attr_init(&threads);
+    pthread_attr_setstacksize(&threads, STACK_BYTES);
+    pthread_setattr_default_np(&threads);
+    pthread_attr_destroy(&threads);
 }
 
 /* Blocks the signals that `supervise` takes, here and in every thread to come. */
@@ -60,10 +67,8 @@ static void supervise(Filter *filter, const sigset_t *signals)
             filter_reload(filter, NULL);
             sd_notify(0, "READY=1");
         }
-        /* Every scan takes these two locks, so the beat stops if one of them is stuck. */
-        policy_unref(filter_policy(filter));
-        models_cache_usage(filter_models(filter));
-        sd_notify(0, "WATCHDOG=1");
+        if (is_watched && milter_can_scan())
+            sd_notify(0, "WATCHDOG=1");
     }
     sd_notify(0, "STOPPING=1");
 }
@@ -77,8 +82,11 @@ static bool serve(const char *config_path, Policy *policy, const Account *accoun
     Sockets sockets;
     if (!sockets_open(&sockets, settings, account, error))
         return false;
-    Filter *filter =
-        account_enter(settings, account, error) ? filter_start(config_path, policy, error) : NULL;
+    Filter *filter = NULL;
+    if (account_enter(settings, account, error)) {
+        log_stop_waiting();
+        filter = filter_start(config_path, policy, error);
+    }
     if (!filter) {
         sockets_withdraw(&sockets);
         return false;
@@ -156,6 +164,7 @@ int main(int argc, char **argv)
         puts("hamsiftd " PACKAGE_VERSION);
     else
         run(config_path ? config_path : CONFIG_PATH_DEFAULT, only_checks, &error);
+    log_finish();
     if (!error)
         return EX_OK;
     g_autofree char *message = printable(error->message);

@@ -7,6 +7,7 @@
 typedef struct Delivery {
     Metrics *metrics;
     Scan scan;
+    Expanded expanded;
     GHashTable *scored; /* models, since several aliases can lead to one */
     Ruling shared;      /* set once a model is scored */
     bool has_exempt_recipient;
@@ -28,12 +29,13 @@ static void rule_for(Delivery *delivery, const char *model)
 static void judge(Delivery *delivery, const char *recipient)
 {
     const Policy *policy = delivery->scan.policy;
-    if (policy_exempts_recipient(policy, recipient)) {
+    if (policy_lists_as_exempt(policy, recipient)) {
         delivery->has_exempt_recipient = true;
         return;
     }
-    g_auto(Resolution) resolution = resolver_resolve(policy_resolver(policy), recipient, NULL);
-    if (resolution.mailboxes->len == 0 || resolution.goes_elsewhere)
+    g_auto(Resolution) resolution =
+        resolver_resolve_next(policy_resolver(policy), recipient, &delivery->expanded);
+    if (resolution.goes_elsewhere)
         rule_for(delivery, SITE_MODEL);
     for (guint i = 0; i < resolution.mailboxes->len; i++) {
         const Mailbox *mailbox = resolution.mailboxes->pdata[i];
@@ -50,10 +52,9 @@ bool delivery_is_exempt(Filter *filter, const Envelope *envelope)
     if ((envelope->login && policy_settings(policy)->exempt_authenticated) ||
         policy_exempts_client(policy, envelope->client))
         return true;
-    for (guint i = 0; i < envelope->recipients->len; i++)
-        if (!policy_exempts_recipient(policy, envelope->recipients->pdata[i]))
-            return false;
-    return envelope->recipients->len > 0 && !envelope->has_more_recipients;
+    return !envelope->has_more_recipients &&
+           policy_exempts_recipients(policy, (const char *const *)envelope->recipients->pdata,
+                                     envelope->recipients->len);
 }
 
 void delivery_pass(Filter *filter, ExemptKey *key)
@@ -71,6 +72,16 @@ void delivery_learn_correspondents(Filter *filter, const Envelope *envelope, Mai
                                   correspondents_of_sent(mail, envelope->recipients, model));
 }
 
+void delivery_rehearse(Filter *filter)
+{
+    static const char text[] = "Subject: rehearsal\r\n\r\nrehearsal\r\n";
+    g_autoptr(Policy) policy = filter_policy(filter);
+    g_autoptr(Mail) mail = mail_new();
+    mail_feed(mail, text, sizeof text - 1);
+    g_auto(Scan) scan = scan_begin(filter_models(filter), policy, mail, NULL);
+    scan_rule(&scan, SITE_MODEL, &(Ruling){0}, NULL);
+}
+
 Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GError **error)
 {
     g_autoptr(Policy) policy = filter_policy(filter);
@@ -82,6 +93,7 @@ Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GErro
     if (g_hash_table_size(scored) == 0 || envelope->has_more_recipients)
         rule_for(&delivery, SITE_MODEL);
     scan_clear(&delivery.scan);
+    expanded_clear(&delivery.expanded);
 
     /* An action would hit every recipient. */
     if (delivery.has_exempt_recipient || envelope->has_more_recipients)

@@ -30,3 +30,6 @@ Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GErro
 
 /* For a message from a client that has logged in, exempt or not. It does not wait for the write. */
 void delivery_learn_correspondents(Filter *filter, const Envelope *envelope, Mail *mail);
+
+/* Scores a message of its own, and counts no verdict. It returns unless scanning hangs. */
+void delivery_rehearse(Filter *filter);

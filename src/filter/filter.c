@@ -16,7 +16,8 @@ struct Filter {
 ModelSettings filter_model_settings(const Settings *settings)
 {
     return (ModelSettings){(Method)settings->method, (size_t)settings->cache_mb * 1024 * 1024,
-                           settings->max_site_reports, settings->max_user_reports};
+                           settings->max_site_reports, settings->max_user_reports,
+                           settings->max_user_writes_mb};
 }
 
 static void put_in_force(Filter *filter, Policy *policy)

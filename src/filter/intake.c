@@ -2,8 +2,14 @@
 
 #include "model/unsettled.h"
 
-/* What one client may have waiting for the writer. */
-enum { PENDING_MAX = 3072, PENDING_BYTES_MAX = 12 * 1024 * 1024 };
+enum {
+    /* What one client may have waiting for the writer. */
+    PENDING_MAX = 3072,
+    PENDING_BYTES_MAX = 12 * 1024 * 1024,
+    /* Once all clients together have this much waiting, each may have only a small share of it. */
+    BACKLOG_BYTES_MAX = 2 * PENDING_BYTES_MAX,
+    BACKLOG_SHARE = BACKLOG_BYTES_MAX / 100,
+};
 
 struct Intake {
     Models *models;
@@ -50,7 +56,9 @@ bool intake_wants_collecting(const Intake *intake)
     if (intake_is_empty(intake))
         return false;
     const Receipt *oldest = intake->pending.head->data;
-    return intake->pending.length > PENDING_MAX || intake->pending_bytes > PENDING_BYTES_MAX ||
+    size_t bytes_max =
+        learning_backlog(intake->models) > BACKLOG_BYTES_MAX ? BACKLOG_SHARE : PENDING_BYTES_MAX;
+    return intake->pending.length > PENDING_MAX || intake->pending_bytes > bytes_max ||
            !oldest->feedback.is_bulk || learning_is_done(intake->models, &oldest->feedback);
 }
 

@@ -7,13 +7,14 @@
 typedef struct Batch Batch;
 
 typedef struct Job {
-    /* Runs on the writer's thread. To fail, it fails the batch's transaction. */
+    /* Runs on the writer's thread. To fail, it fails the batch's transaction, or sets `error` and
+     * changes nothing. It runs again if it has shared a failed transaction with another model's. */
     void (*run)(Batch *batch, void *data);
     void *data;
-    bool is_patient; /* more will follow, so the commit may wait for them */
-    bool is_alone;   /* gets a transaction to itself */
-
+    const char *model;        /* that it is for, unless it is alone */
     GDestroyNotify free_data; /* for a job that nobody waits for */
+    bool is_patient;          /* more will follow, so the commit may wait for them */
+    bool is_alone;            /* gets a transaction to itself */
 
     /* The writer's. */
     bool is_done;

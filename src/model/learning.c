@@ -101,9 +101,24 @@ static void apply(Batch *batch, Feedback *feedback, Evidence *evidence)
     }
 }
 
+/* A report can always be taken back. */
+static bool admit(Batch *batch, Feedback *feedback)
+{
+    if (!feedback->is_rationed || batch_admit(batch, feedback->model, &feedback->job.error))
+        return true;
+    int64_t id = model_edit_row(batch_edit(batch, feedback->model))->id;
+    if (feedback->intent == INTENT_FORGET &&
+        ledger_find(batch_db(batch), id, &feedback->report.digest, &(Report){0}))
+        g_clear_error(&feedback->job.error);
+    return !feedback->job.error;
+}
+
 static void learn(Batch *batch, void *data)
 {
     Feedback *feedback = data;
+    feedback->has_changed_ledger = false;
+    if (!admit(batch, feedback))
+        return;
     if (feedback->note.situation != 0)
         sync_memory_note(batch, feedback->model, &feedback->note);
     if (feedback->intent == INTENT_NOTE)
@@ -132,7 +147,9 @@ static void learn(Batch *batch, void *data)
 void learning_submit(Models *models, Lane *lane, Feedback *feedback)
 {
     bool is_ignored = feedback->outcome == OUTCOME_IGNORED;
-    feedback->job = (Job){learn, feedback, .is_patient = feedback->is_bulk, .is_done = is_ignored};
+    feedback->job = (Job){learn, feedback, feedback->model, .is_patient = feedback->is_bulk,
+                          .is_done = is_ignored};
+    models->backlog += tokens_packed_size(feedback->tokens);
     if (!is_ignored)
         writer_submit(models->writer, lane, &feedback->job);
 }
@@ -142,9 +159,16 @@ bool learning_is_done(Models *models, const Feedback *feedback)
     return writer_has_done(models->writer, &feedback->job);
 }
 
+size_t learning_backlog(const Models *models)
+{
+    return models->backlog;
+}
+
 bool learning_wait(Models *models, Feedback *feedback, GError **error)
 {
-    return writer_wait(models->writer, &feedback->job, error);
+    bool is_learned = writer_wait(models->writer, &feedback->job, error);
+    models->backlog -= tokens_packed_size(feedback->tokens);
+    return is_learned;
 }
 
 static void free_feedback(void *feedback)
@@ -156,7 +180,8 @@ static void free_feedback(void *feedback)
 void learning_submit_and_leave(Models *models, Feedback feedback)
 {
     Feedback *kept = g_memdup2(&feedback, sizeof feedback);
-    kept->job = (Job){learn, kept, .is_patient = true, .free_data = free_feedback};
+    kept->is_rationed = true;
+    kept->job = (Job){learn, kept, kept->model, .is_patient = true, .free_data = free_feedback};
     writer_submit_and_leave(models->writer, &kept->job);
 }
 

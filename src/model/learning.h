@@ -36,6 +36,7 @@ typedef struct Feedback {
     SyncNote note;    /* saved with the rest, unless its situation is 0 */
     bool trains_site; /* the site's model is to follow the user's */
     bool is_bulk;     /* more will follow, so the commit may wait for them */
+    bool is_rationed; /* it counts against the model's ration of writes */
 
     /* Set once it is done. Feedback that comes with OUTCOME_IGNORED changes nothing. */
     Outcome outcome;
@@ -53,6 +54,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Feedback, feedback_clear)
 /* Queues `feedback` for the writer. Pass it to learning_wait before freeing it or `lane`. */
 void learning_submit(Models *models, Lane *lane, Feedback *feedback);
 bool learning_is_done(Models *models, const Feedback *feedback);
+
+/* The bytes of tokens in all the feedback that has yet to be passed to learning_wait. */
+size_t learning_backlog(const Models *models);
 
 /* Returns once the change is durable, or has failed and changed nothing. */
 bool learning_wait(Models *models, Feedback *feedback, GError **error);

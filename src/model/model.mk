@@ -19,4 +19,5 @@ libmodel_a_SOURCES = \
 	src/model/unsettled.c src/model/unsettled.h \
 	src/model/verify.c src/model/verify.h \
 	src/model/write_batch.c src/model/write_batch.h \
+	src/model/write_ration.c src/model/write_ration.h \
 	src/model/writer.c src/model/writer.h

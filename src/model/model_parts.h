@@ -4,6 +4,8 @@
 #include "model/cache.h"
 #include "model/writer.h"
 
+#include <stdatomic.h>
+
 typedef struct RefitScheduler RefitScheduler;
 
 struct Models {
@@ -11,6 +13,7 @@ struct Models {
     Cache *cache;
     Writer *writer;
     RefitScheduler *scheduler;
+    atomic_size_t backlog; /* see learning_backlog */
 };
 
 /* Sets `models->scheduler`. With `has_thread` it starts the background thread, which first looks

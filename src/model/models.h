@@ -13,6 +13,7 @@ typedef struct ModelSettings {
     size_t cache_bytes;
     int64_t max_site_reports;
     int64_t max_user_reports;
+    int max_user_writes_mb;
 } ModelSettings;
 
 /* Fails only if another daemon has the database. */

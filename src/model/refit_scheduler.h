@@ -11,7 +11,7 @@ typedef enum RefitWhen {
 
 /* Refits `model` on the caller's thread, or every model if it is NULL. Users' models build on the
  * site's, so those that a refit of the site makes due follow it. Returns how many were refitted, or
- * -1. */
+ * -1 if any failed. The others are refitted all the same, and the background tries again. */
 int refit_now(Models *models, const char *model, RefitWhen when, GError **error);
 
 /* The same with REFIT_IF_DUE, in the background. Failures are logged. */

@@ -45,6 +45,7 @@ typedef struct Tidying {
 static void tidy(Batch *batch, void *data)
 {
     const Tidying *tidying = data;
+    batch_ration(batch, tidying->model);
     Digest key = digest_of_text(tidying->model);
     for (guint i = 0; i < tidying->keys->len; i++)
         sync_notes_delete(batch_db(batch), &key, g_array_index(tidying->keys, int64_t, i));
@@ -67,19 +68,21 @@ bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, con
 }
 
 typedef struct Record {
-    Digest model;
+    const char *model;
     SyncRun run;
 } Record;
 
 static void record_run(Batch *batch, void *data)
 {
     const Record *record = data;
-    sync_runs_save(batch_db(batch), &record->model, record->run);
+    batch_ration(batch, record->model);
+    Digest key = digest_of_text(record->model);
+    sync_runs_save(batch_db(batch), &key, record->run);
 }
 
 bool sync_memory_record_run(Models *models, const char *model, int64_t failures, GError **error)
 {
-    Record record = {digest_of_text(model), {g_get_real_time() / G_USEC_PER_SEC, failures}};
+    Record record = {model, {g_get_real_time() / G_USEC_PER_SEC, failures}};
     return writer_run(models->writer, record_run, &record, error);
 }
 

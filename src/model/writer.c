@@ -16,10 +16,11 @@ enum {
 struct Writer {
     Store *store;
     Cache *cache;
+    WriteRation *ration;
     GThread *thread;
     char *fault; /* the last that was logged, until it is gone */
 
-    GMutex mutex; /* guards the rest, and each job's `is_done` and `error` */
+    GMutex mutex; /* guards the rest, and each job's `is_done` */
     ModelSettings settings;
     GCond work;
     GCond done;
@@ -75,10 +76,12 @@ static void finish(Writer *writer, GPtrArray *jobs, const GError *error)
     for (guint i = 0; i < jobs->len; i++) {
         Job *job = jobs->pdata[i];
         if (job->free_data) {
+            g_clear_error(&job->error);
             job->free_data(job->data);
             continue;
         }
-        job->error = error ? g_error_copy(error) : NULL;
+        if (error && !job->error)
+            job->error = g_error_copy(error);
         job->is_done = true;
     }
     writer->is_awaited = false;
@@ -87,29 +90,89 @@ static void finish(Writer *writer, GPtrArray *jobs, const GError *error)
         eventfd_write(writer->bell, 1);
 }
 
+/* NULL if nothing can be written now, whatever the job. */
+static Batch *begin(Writer *writer, GError **error)
+{
+    if (!tend(writer, error))
+        return NULL;
+    ModelSettings settings = writer_settings(writer);
+    Batch *batch = batch_begin(writer->store, writer->cache, writer->ration, &settings);
+    if (!db_has_failed(batch_db(batch)))
+        return batch;
+    batch_commit(batch, error);
+    return NULL;
+}
+
+static void run_job(Batch *batch, Job *job)
+{
+    g_clear_error(&job->error);
+    if (batch && !db_has_failed(batch_db(batch)))
+        job->run(batch, job->data);
+}
+
+/* Takes out of `jobs` those for the same model as the first. */
+static GPtrArray *take_first_model(GPtrArray *jobs)
+{
+    const char *model = ((const Job *)jobs->pdata[0])->model;
+    GPtrArray *taken = g_ptr_array_new();
+    guint kept = 0;
+    for (guint i = 0; i < jobs->len; i++) {
+        Job *job = jobs->pdata[i];
+        if (g_strcmp0(job->model, model) == 0)
+            g_ptr_array_add(taken, job);
+        else
+            jobs->pdata[kept++] = job;
+    }
+    g_ptr_array_set_size(jobs, (int)kept);
+    return taken;
+}
+
+/* The transaction of `jobs` has failed with `cause`, which may be one model's alone: its counts are
+ * damaged, or its bulk does not fit on the disk. So each model gets a transaction of its own. */
+static void run_apart(Writer *writer, GPtrArray *jobs, const GError *cause)
+{
+    for (bool is_first = true; jobs->len > 0; is_first = false) {
+        g_autoptr(GPtrArray) own = take_first_model(jobs);
+        if (is_first && jobs->len == 0) {
+            finish(writer, own, cause);
+            return;
+        }
+        g_autoptr(GError) error = NULL;
+        Batch *batch = begin(writer, &error);
+        if (!batch) {
+            finish(writer, own, error);
+            finish(writer, jobs, error);
+            return;
+        }
+        for (guint i = 0; i < own->len; i++)
+            run_job(batch, own->pdata[i]);
+        batch_commit(batch, &error);
+        finish(writer, own, error);
+    }
+}
+
 static void run_batch(Writer *writer, Job *job)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     g_autoptr(GError) error = NULL;
-    ModelSettings settings = writer_settings(writer);
-    Batch *batch =
-        tend(writer, &error) ? batch_begin(writer->store, writer->cache, &settings) : NULL;
+    Batch *batch = begin(writer, &error);
     int64_t deadline = g_get_monotonic_time() + BATCH_TIME_MAX;
     bool may_linger = true;
     while (job) {
         g_ptr_array_add(jobs, job);
-        if (batch && !db_has_failed(batch_db(batch)))
-            job->run(batch, job->data);
+        run_job(batch, job);
         /* A single report must not wait long for the end of another client's bulk training. */
         if (!job->is_patient && may_linger && batch)
             deadline = MIN(deadline, g_get_monotonic_time() + BATCH_TIME_MAX / 50);
         may_linger &= job->is_patient;
-        bool is_full = job->is_alone || jobs->len == BATCH_JOBS_MAX;
+        bool is_full =
+            job->is_alone || jobs->len == BATCH_JOBS_MAX || (batch && batch_is_full(batch));
         job = is_full ? NULL : next_in_batch(writer, may_linger, deadline);
     }
-    if (batch)
-        batch_commit(batch, &error);
-    finish(writer, jobs, error);
+    if (batch && !batch_commit(batch, &error))
+        run_apart(writer, jobs, error);
+    else
+        finish(writer, jobs, error);
 }
 
 static void *write_until_stopped(void *data)
@@ -130,6 +193,7 @@ static void *write_until_stopped(void *data)
             return NULL;
         } else if (tend(writer, NULL)) {
             store_rest(writer->store);
+            write_ration_tidy(writer->ration);
             if (has_worked)
                 malloc_trim(0); /* bulk training and refits leave much memory free */
         }
@@ -148,6 +212,7 @@ Writer *writer_start(Store *store, Cache *cache, const ModelSettings *settings, 
     Writer *writer = g_new0(Writer, 1);
     writer->store = store;
     writer->cache = cache;
+    writer->ration = write_ration_new();
     writer->settings = *settings;
     writer->bell = -1;
     if (cause)
@@ -163,6 +228,7 @@ void writer_stop(Writer *writer)
     g_cond_signal(&writer->work);
     g_mutex_unlock(&writer->mutex);
     g_thread_join(writer->thread);
+    write_ration_free(writer->ration);
     g_free(writer->fault);
     g_free(writer);
 }

@@ -1,4 +1,5 @@
-/* The one thread that writes. Jobs that arrive together share a transaction and so one fsync.
+/* The one thread that writes. Jobs that arrive together share a transaction and so one fsync,
+ * but never each other's failure unless they are for the same model.
  * Between jobs it looks after the database, and opens it again after a fault.
  * Private to this folder. */
 #pragma once

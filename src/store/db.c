@@ -185,6 +185,14 @@ void db_try_write(Db *db)
     sql_run(db, SQL_WRITE_NOTHING, SQL_NONE);
 }
 
+int64_t db_take_bytes_written(Db *db)
+{
+    enum { PAGE_BYTES = 4096 };
+    int pages = 0;
+    sqlite3_db_status(db->handle, SQLITE_DBSTATUS_CACHE_WRITE, &pages, &(int){0}, true);
+    return (int64_t)pages * PAGE_BYTES;
+}
+
 void db_check_integrity(Db *db, GPtrArray *problems)
 {
     if (db->error)

@@ -24,6 +24,9 @@ void db_check_integrity(Db *db, GPtrArray *problems);
 /* Fails a write transaction if the file is read-only, and changes nothing. */
 void db_try_write(Db *db);
 
+/* How many bytes of pages the connection has written since the last call. */
+int64_t db_take_bytes_written(Db *db);
+
 /* Writes a consistent copy of the database into the empty file `path`, which the caller must have
  * open: its name is removed first, so that a crash leaves no data behind. */
 void db_copy(Db *db, const char *path);

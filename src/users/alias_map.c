@@ -55,6 +55,18 @@ bool alias_map_has_domain(const AliasMap *map, const char *domain)
     return g_hash_table_contains(map->domains, domain);
 }
 
+void alias_map_list_extensions(const AliasMap *map, const char *delimiters, GHashTable *extensions)
+{
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, map->entries);
+    for (const char *name; g_hash_table_iter_next(&names, (void **)&name, NULL);) {
+        const char *at = strrchr(name, '@');
+        const char *end = at ? at : name + strlen(name);
+        for (; (name = strpbrk(name, delimiters)) && name < end; name++)
+            g_hash_table_add(extensions, g_strndup(name, (size_t)(end - name)));
+    }
+}
+
 static bool is_include(const char *target)
 {
     return g_ascii_strncasecmp(target, INCLUDE, strlen(INCLUDE)) == 0;

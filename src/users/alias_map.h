@@ -29,5 +29,9 @@ const Alias *alias_map_find(const AliasMap *map, const char *name);
 /* Whether the name of some entry is in `domain`, which is folded. */
 bool alias_map_has_domain(const AliasMap *map, const char *domain);
 
+/* Adds to the set `extensions` each end of a name's local part that starts at one of `delimiters`.
+ * The set frees them. */
+void alias_map_list_extensions(const AliasMap *map, const char *delimiters, GHashTable *extensions);
+
 /* Whether a target is a command, a file or a list that could not be read, and so no mailbox. */
 bool alias_target_is_opaque(const char *target);

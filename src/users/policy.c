@@ -225,21 +225,39 @@ bool policy_exempts_mailbox(const Policy *policy, const Mailbox *mailbox)
            lists_as_exempt(policy, mailbox->user, mailbox->domain);
 }
 
-bool policy_exempts_recipient(const Policy *policy, const char *address)
+bool policy_lists_as_exempt(const Policy *policy, const char *address)
 {
     g_auto(Address) parsed = {0};
     if (g_hash_table_size(policy->exempt) == 0 || !address_parse(address, &parsed))
         return false;
     g_autofree char *user =
         g_strndup(parsed.local, address_user_length(parsed.local, policy->settings->delimiter));
-    if (lists_as_exempt(policy, parsed.local, parsed.domain) ||
-        lists_as_exempt(policy, user, parsed.domain))
-        return true;
-    g_auto(Resolution) resolution = resolver_resolve(policy->resolver, address, NULL);
-    for (guint i = 0; i < resolution.mailboxes->len; i++)
-        if (!policy_exempts_mailbox(policy, resolution.mailboxes->pdata[i]))
+    return lists_as_exempt(policy, parsed.local, parsed.domain) ||
+           lists_as_exempt(policy, user, parsed.domain);
+}
+
+bool policy_exempts_recipients(const Policy *policy, const char *const *addresses, size_t count)
+{
+    if (g_hash_table_size(policy->exempt) == 0)
+        return false;
+    g_auto(Expanded) expanded = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (policy_lists_as_exempt(policy, addresses[i]))
+            continue;
+        g_auto(Resolution) resolution =
+            resolver_resolve_next(policy->resolver, addresses[i], &expanded);
+        if (resolution.goes_elsewhere)
             return false;
-    return resolution.mailboxes->len > 0 && !resolution.goes_elsewhere;
+        for (guint k = 0; k < resolution.mailboxes->len; k++)
+            if (!policy_exempts_mailbox(policy, resolution.mailboxes->pdata[k]))
+                return false;
+    }
+    return count > 0;
+}
+
+bool policy_exempts_recipient(const Policy *policy, const char *address)
+{
+    return policy_exempts_recipients(policy, &address, 1);
 }
 
 bool policy_exempts_client(const Policy *policy, const struct sockaddr *client)

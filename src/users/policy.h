@@ -30,7 +30,10 @@ Rules policy_rules(const Policy *policy, const char *model);
 /* Whether this user's reports also train the site's model. */
 bool policy_trains_site(const Policy *policy, const char *model);
 
-/* An address is exempt if it is listed, or if every mailbox that it leads to is. */
+/* An address is exempt if it is listed, or if every mailbox that it leads to is. Several are
+ * if there are any, and each is. */
 bool policy_exempts_recipient(const Policy *policy, const char *address);
+bool policy_exempts_recipients(const Policy *policy, const char *const *addresses, size_t count);
+bool policy_lists_as_exempt(const Policy *policy, const char *address);
 bool policy_exempts_mailbox(const Policy *policy, const Mailbox *mailbox);
 bool policy_exempts_client(const Policy *policy, const struct sockaddr *client);

@@ -15,6 +15,7 @@ struct Resolver {
     bool backslash_is_final; /* the target "\bob" is not expanded further, as under Sendmail */
     AliasMap *virtual;
     AliasMap *aliases;
+    GHashTable *extensions; /* those that the name of some alias has */
 };
 
 typedef enum Stage { STAGE_VIRTUAL, STAGE_ALIASES, STAGE_MAILBOX } Stage;
@@ -27,6 +28,7 @@ typedef struct Walk {
     GHashTable *seen[STAGE_MAILBOX + 1]; /* for each address met: is it still being expanded? */
     unsigned depth;
     unsigned visits;
+    Expanded *expanded; /* or NULL */
 } Walk;
 
 /* `tables` are the value of `setting`: paths, or tables such as "hash:/etc/aliases" from main.cf.
@@ -73,14 +75,18 @@ Resolver *resolver_new(const Settings *settings, GPtrArray *warnings, GError **e
         .local_domains = g_ptr_array_new_with_free_func(g_free),
         .virtual = alias_map_new(SYNTAX_VIRTUAL),
         .aliases = alias_map_new(SYNTAX_ALIASES),
+        .extensions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     for (char **domain = settings->local_domains; *domain; domain++)
         g_ptr_array_add(resolver->local_domains, address_fold_domain(*domain));
     if (*settings->virtual_files || *settings->alias_files)
         follow_mail_server(resolver);
     if (load_all(resolver->virtual, "users.virtual", settings->virtual_files, warnings, error) &&
-        load_all(resolver->aliases, "users.aliases", settings->alias_files, warnings, error))
+        load_all(resolver->aliases, "users.aliases", settings->alias_files, warnings, error)) {
+        alias_map_list_extensions(resolver->virtual, resolver->delimiter, resolver->extensions);
+        alias_map_list_extensions(resolver->aliases, resolver->delimiter, resolver->extensions);
         return resolver;
+    }
     resolver_free(resolver);
     return NULL;
 }
@@ -91,6 +97,7 @@ void resolver_free(Resolver *resolver)
     g_free(resolver->origin);
     alias_map_free(resolver->virtual);
     alias_map_free(resolver->aliases);
+    g_hash_table_unref(resolver->extensions);
     g_free(resolver);
 }
 
@@ -205,17 +212,34 @@ static void arrive(Walk *walk, const Address *address)
         mailbox_free(mailbox);
 }
 
+void expanded_clear(Expanded *expanded)
+{
+    g_clear_pointer(&expanded->aliases, g_hash_table_unref);
+}
+
+/* All that decides where the targets of `alias` lead, unless one keeps the local part. Extensions
+ * that no alias has in its name all lead to the same mailboxes. */
+static char *expansion_key(const Walk *walk, Stage stage, const Alias *alias, const Address *from,
+                           const char *extension)
+{
+    int length = g_hash_table_contains(walk->resolver->extensions, extension) ? ADDRESS_MAX : 1;
+    return g_strdup_printf("%p %s %.*s", (const void *)alias,
+                           stage == STAGE_ALIASES && from->domain ? from->domain : "", length,
+                           extension);
+}
+
 /* RESOLVER_DEPTH_MAX bounds the recursion. */
 static void expand(Walk *walk, Stage stage, const Address *address);
 
-static void follow(Walk *walk, Stage stage, const Address *from, const char *extension,
+/* Returns whether the target kept the local part of `from`. */
+static bool follow(Walk *walk, Stage stage, const Address *from, const char *extension,
                    const char *target)
 {
     g_auto(Address) to = {0};
     if (alias_target_is_opaque(target) || !address_parse(target, &to)) {
         note(walk, "%s is no mailbox", target);
         walk->result.goes_elsewhere = true;
-        return;
+        return false;
     }
     /* The target "@domain" keeps the local part. */
     g_autofree char *local = *to.local ? g_strconcat(to.local, extension, NULL) : NULL;
@@ -227,6 +251,29 @@ static void follow(Walk *walk, Stage stage, const Address *from, const char *ext
     else if (!next.domain && stage == STAGE_ALIASES)
         next.domain = from->domain;
     expand(walk, stage, &next);
+    return !local;
+}
+
+static void follow_all(Walk *walk, Stage stage, const Address *from, const char *extension,
+                       const Alias *alias)
+{
+    Expanded *expanded = walk->expanded;
+    g_autofree char *key = expanded ? expansion_key(walk, stage, alias, from, extension) : NULL;
+    if (expanded && !expanded->aliases)
+        expanded->aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (expanded && g_hash_table_contains(expanded->aliases, key))
+        return;
+    if (expanded && expanded->visits > RESOLVER_MESSAGE_STEPS_MAX) {
+        walk->result.goes_elsewhere = true;
+        return;
+    }
+    bool keeps_local_part = false;
+    walk->depth++;
+    for (guint i = 0; i < alias->targets->len && walk->visits <= RESOLVER_STEPS_MAX; i++)
+        keeps_local_part |= follow(walk, stage, from, extension, alias->targets->pdata[i]);
+    walk->depth--;
+    if (expanded && !keeps_local_part)
+        g_hash_table_add(expanded->aliases, g_steal_pointer(&key));
 }
 
 static void expand(Walk *walk, Stage stage, const Address *address)
@@ -255,26 +302,41 @@ static void expand(Walk *walk, Stage stage, const Address *address)
     }
     note(walk, "%s is an alias (%s)", name, alias->origin);
     g_hash_table_insert(seen(walk, stage), g_strdup(name), GINT_TO_POINTER(true));
-    walk->depth++;
-    for (guint i = 0; i < alias->targets->len && walk->visits <= RESOLVER_STEPS_MAX; i++)
-        follow(walk, stage, address, extension, alias->targets->pdata[i]);
-    walk->depth--;
+    follow_all(walk, stage, address, extension, alias);
     g_hash_table_insert(seen(walk, stage), g_steal_pointer(&name), NULL);
 }
 
-Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrArray *steps)
+static Resolution resolve(const Resolver *resolver, const char *address, GPtrArray *steps,
+                          Expanded *expanded)
 {
-    Walk walk = {resolver, {g_ptr_array_new_with_free_func(mailbox_free), false}, .steps = steps};
+    Walk walk = {resolver,
+                 {g_ptr_array_new_with_free_func(mailbox_free), false},
+                 steps,
+                 .expanded = expanded};
     g_auto(Address) parsed = {0};
-    if (!address_parse(address, &parsed) || !*parsed.local)
+    if (!address_parse(address, &parsed) || !*parsed.local) {
+        walk.result.goes_elsewhere = expanded != NULL;
         return walk.result;
+    }
     note(&walk, "the address %s%s%s", parsed.local, parsed.domain ? "@" : "",
          parsed.domain ? parsed.domain : "");
     expand(&walk, *address == '\\' ? STAGE_MAILBOX : STAGE_VIRTUAL, &parsed);
     walk.result.goes_elsewhere |= walk.visits > RESOLVER_STEPS_MAX;
     for (size_t i = 0; i < G_N_ELEMENTS(walk.seen); i++)
         g_clear_pointer(&walk.seen[i], g_hash_table_unref);
+    if (expanded)
+        expanded->visits += walk.visits;
     return walk.result;
+}
+
+Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrArray *steps)
+{
+    return resolve(resolver, address, steps, NULL);
+}
+
+Resolution resolver_resolve_next(const Resolver *resolver, const char *address, Expanded *expanded)
+{
+    return resolve(resolver, address, NULL, expanded);
 }
 
 char *resolver_literal_model(const Resolver *resolver, const char *address, GError **error)

@@ -6,8 +6,9 @@
 #include "config/settings.h"
 
 enum {
-    RESOLVER_DEPTH_MAX = 100,   /* aliases in one chain */
-    RESOLVER_STEPS_MAX = 20000, /* addresses met in resolving one */
+    RESOLVER_DEPTH_MAX = 100,            /* aliases in one chain */
+    RESOLVER_STEPS_MAX = 20000,          /* addresses met in resolving one */
+    RESOLVER_MESSAGE_STEPS_MAX = 200000, /* and for all the recipients of a message */
 };
 
 /* Where mail ends up. Each mailbox has one model. */
@@ -37,6 +38,19 @@ void resolver_free(Resolver *resolver);
  * mailbox's final name, to which no aliases apply. `steps`, unless NULL, gets a line for each step.
  */
 Resolution resolver_resolve(const Resolver *resolver, const char *address, GPtrArray *steps);
+
+/* The aliases that one message's recipients have led through so far. All zero at first. */
+typedef struct Expanded {
+    GHashTable *aliases;
+    unsigned visits;
+} Expanded;
+
+void expanded_clear(Expanded *expanded);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Expanded, expanded_clear)
+
+/* As resolver_resolve, for the next recipient of a message: it leaves out the aliases that would
+ * only repeat an earlier recipient's mailboxes. What is no address goes elsewhere. */
+Resolution resolver_resolve_next(const Resolver *resolver, const char *address, Expanded *expanded);
 
 /* The one model that a report for `address` belongs to. Fails with EX_NOUSER if the address leads
  * to no mailbox, or to several of which none is the address itself. */

@@ -53,7 +53,8 @@ static inline GString *converse(uid_t uid, const void *bytes, size_t size)
     shutdown(ends[0], SHUT_WR);
     GThread *reader = g_thread_new("reader", read_replies, &ends[0]);
     Channel *channel = channel_new(ends[1], false);
-    session_serve(filter, channel, uid);
+    g_auto(Peer) peer = peer_of_uid(uid);
+    session_serve(filter, channel, &peer);
     channel_free(channel);
     GString *replies = g_thread_join(reader);
     close(ends[0]);

@@ -20,7 +20,7 @@ typedef struct Rig {
 static void set_up(Rig *rig, const void *unused G_GNUC_UNUSED)
 {
     g_close(g_file_open_tmp("hamsift-XXXXXX", &rig->path, NULL), NULL);
-    ModelSettings settings = {METHOD_MULTINOMIAL, SMALL_CACHE, 1000, 1000};
+    ModelSettings settings = {METHOD_MULTINOMIAL, SMALL_CACHE, 1000, 1000, 1000};
     rig->models = models_open(rig->path, &settings, NULL);
     rig->cache = rig->models->cache;
     rig->writer = rig->models->writer;

@@ -5,3 +5,7 @@ tests_unit_model_cache_LDADD = $(FILTER_LIBS)
 check_PROGRAMS += tests/unit/store_pages
 tests_unit_store_pages_SOURCES = tests/unit/store_pages.c
 tests_unit_store_pages_LDADD = libstore.a libbase.a $(GLIB_LIBS)
+
+check_PROGRAMS += tests/unit/refit_schedule
+tests_unit_refit_schedule_SOURCES = tests/unit/refit_schedule.c
+tests_unit_refit_schedule_LDADD = $(FILTER_LIBS)

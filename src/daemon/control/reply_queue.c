@@ -105,6 +105,7 @@ void reply_queue_submit(Request *request, Feedback feedback, bool is_part)
 {
     ReplyQueue *queue = request->replies;
     feedback.is_bulk = is_part || request_flag(request, "bulk");
+    feedback.is_rationed = !uid_is_admin(queue->peer->uid);
     if (feedback.intent != INTENT_IMPORT && queue->peer->login)
         report_set_reporter(&feedback.report, queue->peer->login);
     intake_submit(queue->intake, request->policy, feedback, is_part);

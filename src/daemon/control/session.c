@@ -97,12 +97,11 @@ static bool answer_before_waiting(ReplyQueue *replies, Channel *channel)
     return reply_queue_answer_all(replies) && channel_flush(channel, NULL);
 }
 
-void session_serve(Filter *filter, Channel *channel, uid_t uid)
+void session_serve(Filter *filter, Channel *channel, const Peer *peer)
 {
-    g_auto(Peer) peer = peer_of_uid(uid);
-    g_autoptr(ReplyQueue) replies = reply_queue_new(filter, &peer, channel);
+    g_autoptr(ReplyQueue) replies = reply_queue_new(filter, peer, channel);
     for (bool is_open = true; is_open;) {
-        g_auto(Request) request = {filter, &peer, channel, .replies = replies};
+        g_auto(Request) request = {filter, peer, channel, .replies = replies};
         is_open = serve_request(&request) && answer_before_waiting(replies, channel);
     }
     if (reply_queue_answer_all(replies))

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "base/channel.h"
+#include "daemon/control/access.h"
 #include "filter/filter.h"
 
-#include <sys/types.h>
-
 /* Returns when the client leaves, stalls or breaks the protocol. */
-void session_serve(Filter *filter, Channel *channel, uid_t uid);
+void session_serve(Filter *filter, Channel *channel, const Peer *peer);
