@@ -198,6 +198,24 @@ def test_rules_travel_with_export_and_backup_and_go_with_reset(allowing, new_dae
     assert "damaged" in imported.cli("import", stdin=renamed, status=65).stderr
 
 
+def test_a_rule_made_on_one_host_of_a_cluster_decides_on_another(cluster):
+    first, second = cluster.join(), cluster.join()
+    for host, other, command, expected in [
+        (first, second, ["block", "--site", "@partner.example"], "block"),
+        (second, first, ["allow", "-u", BOB, FRIEND], "allow"),
+        (first, second, ["block", "--site", "--remove", "@partner.example"], "allow"),
+        (first, second, ["block", "-u", BOB, FRIEND], "block"),
+        (second, first, ["reset", "-u", BOB, "--yes"], None),
+    ]:
+        host.cli(*command)
+        cluster.settle()
+        assert rule(other, FRIEND) == expected, command
+    first.cli("allow", "--site", FRIEND)
+    latecomer = cluster.join()
+    cluster.settle()
+    assert listed(latecomer, "--site") == [("allow", FRIEND)]
+
+
 def test_past_the_limit_a_new_rule_is_refused_and_none_is_dropped(daemon):
     def record(sender):
         key = hashlib.sha256(f"rule:{sender}".encode()).digest()[:16]

@@ -119,6 +119,17 @@ def test_it_takes_the_sites_copies_too(daemon):
     assert len(daemon.json("reports", "--site")) == 1
 
 
+def test_what_one_host_of_a_cluster_forgets_sync_does_not_bring_back_on_another(cluster, scratch):
+    first, second = cluster.join(), cluster.join()
+    box = Maildir(scratch / "Maildir")
+    first.cli("spam", "--moved", "-u", BOB, *box.fill(mail.ham, range(3), ".Junk"))
+    assert len(cluster.settle()) == 3
+    first.cli("forget", "-u", BOB, "--yes", "--since", "yesterday")
+    assert cluster.settle() == {}
+    second.cli("sync", "-u", BOB, box)
+    assert cluster.settle() == {}
+
+
 def test_sync_does_not_bring_back_what_was_forgotten(daemon, scratch):
     box = Maildir(scratch / "Maildir")
     box.fill(mail.spam, range(3), ".Junk")
