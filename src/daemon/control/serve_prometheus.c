@@ -1,4 +1,5 @@
 #include "daemon/control/handlers.h"
+#include "daemon/log.h"
 #include "model/model_info.h"
 #include "model/replica.h"
 
@@ -82,6 +83,8 @@ json_t *serve_prometheus(Request *request, GError **error G_GNUC_UNUSED)
                  counters.outcomes, OUTCOME_COUNT);
     add_counters(text, "errors_total", "Failed scans, failed requests and refused connections.",
                  "kind", fault_names, counters.faults, FAULT_COUNT);
+    add_value(text, "log_dropped_total", "counter", "Log lines that could not be written.",
+              log_dropped_lines());
     add_latency(text, &counters);
     add_value(text, "cache_hits_total", "counter", "Models read from memory alone.", cache.hits);
     add_value(text, "cache_misses_total", "counter", "Models read from the database.",
