@@ -1,4 +1,4 @@
-# make bench CORPUS=INDEX [PARTS='milter learning users scale commands sync']. See docs/performance.md.
+# make bench CORPUS=INDEX [PARTS=...]. See docs/performance.md.
 check_PROGRAMS += bench/load bench/idle_milter
 bench_load_SOURCES = bench/load.c
 bench_load_LDADD = libbase.a $(JANSSON_LIBS) $(GLIB_LIBS)

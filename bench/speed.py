@@ -6,6 +6,7 @@ Prints a Markdown table for each part. A figure is the median of its runs.
 
 import argparse
 import random
+import statistics
 import subprocess
 import tempfile
 import time
@@ -79,8 +80,34 @@ def learning(corpus: Corpus, scratch: Path, table: Table) -> None:
                 table.add("single reports/s, 4 clients", "rspamd", report_singly(rspamd, singles))
 
 
+def delivery(corpus: Corpus, scratch: Path, table: Table) -> None:
+    """A process for each message, as a delivery agent starts it; and what single reports write"""
+    mail = [message.content for message in corpus.rest[:300]]
+    with Hamsift() as hamsift:
+        hamsift.train(corpus)
+        hamsift.report_all(personal_reports(corpus, 0, REPORTS_PER_USER))
+        filters: dict[str, list[object]] = {
+            HAMSIFT: [BUILD / "hamsift", "-s", hamsift.control, "filter", "-u", user_name(0)]}
+        if Bogofilter.PROGRAM:
+            Bogofilter(scratch).train(corpus)
+            filters["bogofilter -p"] = [Bogofilter.PROGRAM, "-C", "-d", scratch, "-p", "-e"]
+        for who, command in [*filters.items()] * RUNS:
+            seconds = statistics.median(timed(*command, stdin=message) for message in mail)
+            table.add("filter, median ms", who, 1000 * seconds)
+        for whose, user in ("a user", user_name(0)), ("the site", None):
+            before = hamsift.bytes_written()
+            for message in corpus.rest[:300]:
+                hamsift.report(message, user)
+            table.add(f"KB written for a report for {whose}", HAMSIFT,
+                      (hamsift.bytes_written() - before) / len(mail) / 1000)
+
+
+def user_name(number: int) -> str:
+    return f"user{number}@example.org"
+
+
 def personal_reports(corpus: Corpus, user: int, count: int) -> list[tuple[Message, str | None]]:
-    return [(message, f"user{user}@example.org")
+    return [(message, user_name(user))
             for message in random.Random(user).sample(corpus.training, count)]
 
 
@@ -118,7 +145,7 @@ def add_footprint(hamsift: Hamsift, corpus: Corpus, table: Table, what: str, use
         hamsift.stop()
         start = time.perf_counter()
         hamsift.start()
-        hamsift.run("check", "-u", "user1@example.org", stdin=corpus.rest[0].content)
+        hamsift.run("check", "-u", user_name(1), stdin=corpus.rest[0].content)
         table.add(f"{what}: start to first verdict, ms", HAMSIFT,
                   1000 * (time.perf_counter() - start))
         rate = hamsift.load(corpus.rest_folder, passes=7, users=users)["rate"]
@@ -161,11 +188,14 @@ def time_commands(messages: list[Message], scratch: Path) -> dict[str, float]:
             seconds[command] = source.run(command, stdin=long_message)
         for command in "stats", "refit", "verify", "export":
             seconds[command] = source.run(command)
+        seconds["reports"] = source.run("reports", "--site")
         seconds["backup"] = source.run("backup", scratch / "backup")
         export.write_bytes(subprocess.check_output([BUILD / "hamsift", "-s", source.control,
                                                     "export"]))
         seconds["import"] = target.run("import", export)
         seconds["forget, folder"] = source.run("forget", "--site", folder)
+        source.run("import", export)
+        seconds["forget --since"] = source.run("forget", "--site", "--since", "2000-01-01", "--yes")
         seconds["reset"] = target.run("reset", "--site", "--yes")
         seconds["eval"] = timed(BUILD / "hamsift", "eval", index)
     return seconds
@@ -179,7 +209,8 @@ def commands(corpus: Corpus, scratch: Path, table: Table) -> None:
             table.add(f"{command}, ms", who, 1000 * seconds)
 
 
-PARTS = {part.__name__: part for part in (milter, learning, users, scale, commands, sync)}
+PARTS = {part.__name__: part
+         for part in (milter, learning, delivery, users, scale, commands, sync)}
 
 
 def main() -> None:

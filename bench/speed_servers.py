@@ -120,6 +120,10 @@ class Hamsift(Server):
         """The seconds that a hamsift command takes."""
         return timed(BUILD / "hamsift", "-s", self.control, *arguments, stdin=stdin)
 
+    def bytes_written(self) -> int:
+        counters = Path(f"/proc/{self.processes[0].pid}/io").read_text().split()
+        return int(counters[counters.index("wchar:") + 1])
+
     def train(self, corpus: Corpus) -> float:
         return sum(self.run(label, "--site", folder) for label, folder in corpus.folders.items())
 
