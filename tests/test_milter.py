@@ -113,11 +113,12 @@ def test_scanning_writes_nothing(trained):
     assert state() == before
 
 
-def test_logs_one_line_for_each_message_and_no_mail_text(trained):
+def test_logs_one_line_for_each_message_and_no_other_mail_text_than_its_id(trained):
     earlier = len(trained.log)
     outcome = trained.scan(mail.spam(1000), queue_id="7C3E1")
     assert re.fullmatch(rf"\S+ hamsiftd: 7C3E1: verdict=spam score={outcome.score:.3f} model=site "
-                        r"time=\d+\.\d\dms\n", trained.log[earlier:])
+                        r"time=\d+\.\d\dms user=bob@example.org message-id=<1000\.\S+>\n",
+                        trained.log[earlier:])
 
 
 def test_a_queue_id_cannot_forge_a_log_line(daemon):

@@ -1,7 +1,7 @@
 #include "filter/delivery.h"
 
 #include "filter/exempt_mail.h"
-#include "filter/scan.h"
+#include "filter/scan_log.h"
 #include "senders/correspondents.h"
 
 typedef struct Delivery {
@@ -10,6 +10,7 @@ typedef struct Delivery {
     Expanded expanded;
     GHashTable *scored; /* models, since several aliases can lead to one */
     Ruling shared;      /* set once a model is scored */
+    GString *grounds;   /* of `shared` */
     bool has_exempt_recipient;
     GError *error;
 } Delivery;
@@ -23,6 +24,8 @@ static void rule_for(Delivery *delivery, const char *model)
     metrics_count_verdict(delivery->metrics, ruling.is_personal ? model : SITE_MODEL,
                           ruling.verdict);
     bool is_first = g_hash_table_size(delivery->scored) == 1;
+    if (is_first || ruling_is_milder(&ruling, &delivery->shared))
+        scan_log_grounds(g_string_truncate(delivery->grounds, 0), &delivery->scan, model);
     delivery->shared = is_first ? ruling : ruling_combine(&delivery->shared, &ruling);
 }
 
@@ -82,11 +85,12 @@ void delivery_rehearse(Filter *filter)
     scan_rule(&scan, SITE_MODEL, &(Ruling){0}, NULL);
 }
 
-Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GError **error)
+Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GString *grounds,
+                     GError **error)
 {
     g_autoptr(Policy) policy = filter_policy(filter);
     g_autoptr(GHashTable) scored = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Delivery delivery = {filter_metrics(filter), .scored = scored,
+    Delivery delivery = {filter_metrics(filter), .scored = scored, .grounds = grounds,
                          .scan = scan_begin(filter_models(filter), policy, mail, NULL)};
     for (guint i = 0; i < envelope->recipients->len; i++)
         judge(&delivery, envelope->recipients->pdata[i]);

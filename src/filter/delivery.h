@@ -25,8 +25,10 @@ bool delivery_is_exempt(Filter *filter, const Envelope *envelope);
 void delivery_pass(Filter *filter, ExemptKey *key);
 
 /* For any other: the ruling that all its recipients share. There always is one. If a model could
- * not be read, `error` is set as well. */
-Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GError **error);
+ * not be read, `error` is set as well. `grounds` is set to the log's words on whose ruling it is.
+ */
+Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GString *grounds,
+                     GError **error);
 
 /* For a message from a client that has logged in, exempt or not. It does not wait for the write. */
 void delivery_learn_correspondents(Filter *filter, const Envelope *envelope, Mail *mail);

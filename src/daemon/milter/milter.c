@@ -1,6 +1,7 @@
 #include "daemon/milter/milter.h"
 
 #include "filter/delivery.h"
+#include "filter/scan_log.h"
 #include "users/address.h"
 
 #include <arpa/inet.h>
@@ -280,18 +281,14 @@ static Ruling judge(const Message *message, const char *queue_id)
 {
     int64_t start = g_get_monotonic_time();
     g_autoptr(GError) error = NULL;
-    Ruling ruling = delivery_rule(server.filter, &message->envelope, message->mail, &error);
+    g_autoptr(GString) grounds = g_string_new("");
+    Ruling ruling =
+        delivery_rule(server.filter, &message->envelope, message->mail, grounds, &error);
     int64_t microseconds = g_get_monotonic_time() - start;
-    bool acts = ruling.action != ACTION_NONE;
     metrics_count_message(filter_metrics(server.filter), ruling.verdict, microseconds);
     if (error)
         metrics_count_fault(filter_metrics(server.filter), FAULT_SCAN);
-    g_log(NULL, error ? G_LOG_LEVEL_WARNING : G_LOG_LEVEL_MESSAGE,
-          "%.64s: verdict=%s score=%.3f model=%s time=%.2fms%s%s%s%s", queue_id,
-          verdict_names[ruling.verdict], ruling.score, ruling_model_name(&ruling),
-          (double)microseconds / 1000, acts ? " action=" : "",
-          acts ? action_names[ruling.action] : "", error ? " cause=" : "",
-          error ? error->message : "");
+    scan_log_milter(queue_id, message->mail, &ruling, grounds->str, microseconds, error);
     return ruling;
 }
 
@@ -316,7 +313,7 @@ static sfsistat on_end(SMFICTX *context)
     sfsistat status = SMFIS_CONTINUE;
     if (message->key) {
         delivery_pass(server.filter, message->key);
-        g_message("%.64s: exempt", queue_id);
+        scan_log_exempt(queue_id, message->mail);
         end_scan();
         remove_forged_headers(context, message);
     } else {
