@@ -32,7 +32,7 @@ static json_t *change_rule(Request *request, FactKind kind, GError **error)
     bool removes = request_flag(request, "remove");
     Fact rule = {fact_rule_key(pattern), kind, g_get_real_time(), pattern};
     g_auto(Feedback) feedback = {removes ? INTENT_FORGET : INTENT_REPORT, g_strdup(request->model),
-                                 .facts = facts_new()};
+                                 .tokens = tokens_new(0), .facts = facts_new()};
     g_array_append_val(feedback.facts, rule);
     Models *models = filter_models(request->filter);
     if (!removes && !(request_has_room(request, error) &&
