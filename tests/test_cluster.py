@@ -13,6 +13,7 @@ import pytest
 from support import mail
 from support.cluster import census, has_libpq, ledger, prune, reset, status, tell
 from support.control import Control, import_records, record
+from support.maildir import Maildir
 from support.postgresql import PASSWORD
 from support.programs import SOURCE, run, wait_for
 
@@ -429,6 +430,32 @@ def test_a_guess_that_follows_a_waiting_forget_does_not_bring_the_report_back(cl
     import_records(a, [{**report, "user": BOB, "digest": digest, "label": "ham",
                         "source": "inferred"}])
     assert census(cluster.settle()) == {(BOB, "ham"): 1}
+
+
+def test_sync_on_a_new_host_does_not_learn_what_was_forgotten_on_another(cluster, scratch):
+    box = Maildir(scratch / "Maildir")
+    forgotten, _ = box.fill(mail.ham, range(2))
+    first = cluster.join()
+    first.cli("spam", "-u", BOB, forgotten)
+    cluster.settle()
+    first.cli("forget", "-u", BOB, forgotten)
+    cluster.settle()
+    newcomer = cluster.join()
+    cluster.settle()
+    newcomer.cli("sync", "-u", BOB, box)
+    assert census(cluster.settle()) == {(BOB, "ham"): 1}
+
+
+def test_sync_may_learn_again_what_another_host_dropped_for_room(cluster, scratch):
+    box = Maildir(scratch / "Maildir")
+    box.fill(mail.ham, range(2))
+    a, b = cluster.join(bayes={"max_user_reports": 100}), cluster.join()
+    a.cli("sync", "-u", BOB, box)
+    cluster.settle()
+    import_records(a, [record(n, "spam", [7], BOB) for n in range(100)])
+    assert census(cluster.settle()) == {(BOB, "spam"): 100}
+    b.cli("sync", "-u", BOB, box)
+    assert census(cluster.settle())[BOB, "ham"] == 2
 
 
 def test_correspondents_are_shared_and_go_with_a_reset(cluster, daemon):

@@ -98,13 +98,10 @@ static bool decode_report(const PGresult *result, int row, Change *change)
     int64_t tokenizer = postgres_number(result, row, TOKENIZER);
     change->report.label = label == LABEL_SPAM ? LABEL_SPAM : LABEL_HAM;
     change->report.tokenizer = (int)tokenizer;
-    int64_t source = postgres_number(result, row, SOURCE);
-    if (source < 0 || source >= SOURCE_COUNT ||
-        !report_set_reporter(&change->report, PQgetvalue(result, row, REPORTER)) ||
+    if (!report_set_reporter(&change->report, PQgetvalue(result, row, REPORTER)) ||
         !(PQgetisnull(result, row, GIVER) ||
           decode_digest(result, row, GIVER, &change->report.giver)))
         return false;
-    change->report.source = (Source)source;
     change->tokens =
         tokens_unpack(PQgetvalue(result, row, PAYLOAD), (size_t)PQgetlength(result, row, PAYLOAD));
     return change->report.label == label && change->report.tokenizer == tokenizer &&
@@ -123,6 +120,7 @@ static bool decode_fact(const PGresult *result, int row, Change *change)
 static bool decode(const PGresult *result, int row, Change *change)
 {
     bool is_erasure = PQgetisnull(result, row, LABEL);
+    int64_t source = postgres_number(result, row, SOURCE);
     bool is_reset = is_erasure && PQgetlength(result, row, DIGEST) == 0;
     *change = (Change){
         .kind = is_reset     ? CHANGE_RESET
@@ -132,9 +130,11 @@ static bool decode(const PGresult *result, int row, Change *change)
         .number = postgres_number(result, row, NUMBER),
         .report.reported = postgres_number(result, row, REPORTED),
     };
-    if (change->report.reported < 0 || !decode_digest(result, row, MODEL_KEY, &change->model_key) ||
+    if (source < 0 || source >= SOURCE_COUNT || change->report.reported < 0 ||
+        !decode_digest(result, row, MODEL_KEY, &change->model_key) ||
         !(is_reset || decode_digest(result, row, DIGEST, &change->report.digest)))
         return false;
+    change->report.source = (Source)source;
     bool is_fact = postgres_number(result, row, LABEL) >= LABEL_COUNT;
     return is_erasure || (decode_model(result, row, change) &&
                           (is_fact ? decode_fact : decode_report)(result, row, change));
@@ -196,9 +196,9 @@ static json_t *encode_fact(const Fact *fact)
 static json_t *encode_report(const Report *report, const Tokens *tokens)
 {
     return json_pack(
-        "{s:i, s:i, s:o, s:i, s:o*, s:o*}", "label", report->label, "tokenizer", report->tokenizer,
-        "tokens", base64(tokens->hashes, tokens_packed_size(tokens)), "source", report->source,
-        "reporter", base64_of_text(report->reporter), "giver",
+        "{s:i, s:i, s:o, s:o*, s:o*}", "label", report->label, "tokenizer", report->tokenizer,
+        "tokens", base64(tokens->hashes, tokens_packed_size(tokens)), "reporter",
+        base64_of_text(report->reporter), "giver",
         digest_is_zero(&report->giver) ? NULL : base64(&report->giver, sizeof(Digest)));
 }
 
@@ -212,11 +212,12 @@ static json_t *encode(const Change *change)
     };
     const Report *report = &change->report;
     json_t *object =
-        json_pack("{s:s, s:I, s:I, s:o, s:o, s:I, s:I}", "kind", kinds[change->kind], "origin",
+        json_pack("{s:s, s:I, s:I, s:o, s:o, s:I, s:i, s:I}", "kind", kinds[change->kind], "origin",
                   (json_int_t)change->origin, "number", (json_int_t)change->number, "key",
                   base64(&change->model_key, sizeof(Digest)), "digest",
                   base64(&report->digest, change_digest_size(change)), "reported",
-                  (json_int_t)report->reported, "erased", (json_int_t)change->erased);
+                  (json_int_t)report->reported, "source", report->source, "erased",
+                  (json_int_t)change->erased);
     if (change_carries_content(change)) {
         json_object_set_new(object, "model", base64(change->model, strlen(change->model)));
         json_object_update_new(object, change->tokens ? encode_report(report, change->tokens)

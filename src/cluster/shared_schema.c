@@ -37,7 +37,8 @@
     "  id bigint PRIMARY KEY, head bigint NOT NULL, ended timestamptz NOT NULL DEFAULT now());" \
     "CREATE TABLE hamsift_members (id bigint PRIMARY KEY, joined bigint NOT NULL);"
 
-/* A fact is stored with its kind plus 1 as the label, and its text as the payload.
+/* A fact is stored with its kind plus 1 as the label, and its text as the payload. An erasure has
+ * the source 2 if it took an inferred report back, or a fact: `hamsift sync` may learn those again.
  *
  * A host of release 1.0 cannot read the renamed column. So it reconnects, finds the new version, and
  * keeps its reports in its outbox until it is upgraded too. store/schema.c explains `giver`. */
@@ -109,9 +110,10 @@
     "    UPDATE hamsift_ledger SET number = n WHERE model_key = c.model_key AND digest = c.digest;" \
     "    RETURN true;" \
     "  END IF;" \
-    "  INSERT INTO hamsift_ledger AS l VALUES (c.model_key, c.digest, n, c.origin," \
+    "  IF c.kind = 'retract' OR c.kind = 'forget' AND old.label > 1 THEN c.source := 2; END IF;" \
+    "  INSERT INTO hamsift_ledger VALUES (c.model_key, c.digest, n, c.origin," \
     "      greatest(c.reported, least(coalesce(old.reported, -1), 9223372036854775806) + 1)," \
-    "      c.model, c.label, c.tokenizer, c.payload, now(), coalesce(c.source, 0), c.reporter, c.giver)" \
+    "      c.model, c.label, c.tokenizer, c.payload, now(), c.source, c.reporter, c.giver)" \
     "    ON CONFLICT (model_key, digest) DO UPDATE" \
     "    SET (number, origin, reported, model, label, tokenizer, payload, published, source," \
     "      reporter, giver) = (n, c.origin, excluded.reported, c.model, c.label," \
@@ -124,7 +126,7 @@
  * reset spares get numbers after it. */
 #define ERASE_AGAIN \
     "CREATE OR REPLACE FUNCTION hamsift_erase_again(key bytea, message bytea, erased bigint," \
-    "  INOUT n bigint) LANGUAGE plpgsql AS $f$ DECLARE spared bigint; BEGIN" \
+    "  made_by bigint, INOUT n bigint) LANGUAGE plpgsql AS $f$ DECLARE spared bigint; BEGIN" \
     "  IF EXISTS (SELECT FROM hamsift_ledger" \
     "    WHERE model_key = key AND digest IN (message, '') AND reported >= erased) THEN RETURN;" \
     "  END IF;" \
@@ -138,7 +140,8 @@
     "  ELSE" \
     "    DELETE FROM hamsift_ledger WHERE model_key = key AND digest = message;" \
     "  END IF;" \
-    "  INSERT INTO hamsift_ledger VALUES (key, message, n, 0, erased);" \
+    "  INSERT INTO hamsift_ledger (model_key, digest, number, origin, reported, source)" \
+    "    VALUES (key, message, n, 0, erased, made_by);" \
     "  n := n + coalesce(spared, 0);" \
     "END $f$;"
 
@@ -165,7 +168,7 @@
     "  END IF;" \
     "  FOREACH c IN ARRAY batch LOOP" \
     "    IF c.kind = 'old' THEN" \
-    "      n := hamsift_erase_again(c.model_key, c.digest, c.reported, n);" \
+    "      n := hamsift_erase_again(c.model_key, c.digest, c.reported, c.source, n);" \
     "    ELSIF c.kind NOT IN ('void', 'check') AND" \
     "        NOT EXISTS (SELECT FROM hamsift_origins WHERE id = c.origin AND mark >= c.number) THEN" \
     "      n := n + hamsift_put(c, n + 1)::int;" \

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "model/model_parts.h"
-#include "model/sync_memory.h"
 #include "store/erasure_table.h"
 #include "store/fact_table.h"
 #include "store/sync_tables.h"
@@ -146,9 +145,6 @@ static void adopt_change(Batch *batch, Replica *replica, const Change *change)
         return;
     if (is_known)
         model_edit_remove(edit, &known);
-    /* The shared ledger does not say why a report went, so any may have been forgotten. */
-    if (!tokens)
-        sync_memory_note_forgotten(batch, change->model, &report.digest);
     if (tokens) {
         g_auto(Evidence) evidence = {.tokens = tokens};
         batch_look_up(batch, change->model, &evidence);
@@ -220,13 +216,23 @@ static void adopt_forget(Batch *batch, const Step *step, const Change *change)
         adopt_change(batch, step->replica, &(Change){.model = model, .report = change->report});
 }
 
+/* What a person made a model forget, sync must not learn again, on this host or any other. */
+static void remember_erasure(Db *db, const Change *change)
+{
+    erasure_table_note(db, change, change->number, change->report.reported);
+    Digest site = digest_of_text(SITE_MODEL);
+    if (change->kind == CHANGE_FORGET && change->report.source != SOURCE_INFERRED &&
+        !digest_equal(&change->model_key, &site))
+        sync_forgotten_save(db, &change->model_key, &change->report.digest);
+}
+
 static void adopt(Batch *batch, const Step *step)
 {
     Db *db = batch_db(batch);
     for (guint i = 0; i < step->changes->len; i++) {
         const Change *change = &g_array_index(step->changes, Change, i);
         if (change->kind != CHANGE_REPORT) {
-            erasure_table_note(db, change, change->number, change->report.reported);
+            remember_erasure(db, change);
             if (change->number <= step->next->checked)
                 continue;
         }

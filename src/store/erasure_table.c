@@ -12,7 +12,9 @@ void erasure_table_note(Db *db, const Change *erasure, int64_t number, int64_t t
     SqlValue model_key = SQL_BLOB(&erasure->model_key, sizeof(Digest));
     if (erasure->kind == CHANGE_RESET)
         sql_run(db, SQL_ERASURES_DROP, model_key, SQL_INT(time));
-    sql_run(db, SQL_ERASURE_SAVE, model_key, digest_value(erasure), SQL_INT(number), SQL_INT(time));
+    Source source = erasure->kind == CHANGE_RETRACT ? SOURCE_INFERRED : erasure->report.source;
+    sql_run(db, SQL_ERASURE_SAVE, model_key, digest_value(erasure), SQL_INT(number), SQL_INT(time),
+            SQL_INT(source));
 }
 
 int64_t erasure_table_time(Db *db, const Digest *model_key, const Digest *digest)
@@ -36,7 +38,9 @@ GArray *erasure_table_read(Db *db, int64_t horizon, const Change *last, size_t m
         Change change = {
             .kind = sqlite3_column_bytes(query, 1) == 0 ? CHANGE_OLD_RESET : CHANGE_OLD_FORGET,
             .model_key = sql_digest(query, 0),
-            .report = {.digest = sql_digest(query, 1), .reported = sqlite3_column_int64(query, 2)},
+            .report = {.digest = sql_digest(query, 1),
+                       .reported = sqlite3_column_int64(query, 2),
+                       .source = (Source)sqlite3_column_int(query, 3)},
         };
         g_array_append_val(changes, change);
     }

@@ -71,7 +71,7 @@ static const char format_2[] = //
     "UPDATE membership SET checked = max(checked, position), position = 0;"
     "CREATE TABLE erasures ("
     "  model_key BLOB NOT NULL, digest BLOB NOT NULL, number INT NOT NULL, time INT NOT NULL,"
-    "  PRIMARY KEY (model_key, digest)) WITHOUT ROWID;"
+    "  source INT NOT NULL, PRIMARY KEY (model_key, digest)) WITHOUT ROWID;"
     "CREATE TABLE sync_notes ("
     "  model BLOB NOT NULL, key INT NOT NULL, digest BLOB NOT NULL, role INT NOT NULL,"
     "  situation INT NOT NULL, PRIMARY KEY (model, key)) WITHOUT ROWID;"

@@ -62,9 +62,9 @@
     X(MEMBERSHIP_READ, "SELECT " MEMBERSHIP_COLUMNS " FROM membership") \
     X(MEMBERSHIP_SAVE, "REPLACE INTO membership (rowid, " MEMBERSHIP_COLUMNS ") " \
                        "VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?)") \
-    X(ERASURE_SAVE,    "REPLACE INTO erasures VALUES (?, ?, ?, ?)") \
+    X(ERASURE_SAVE,    "REPLACE INTO erasures VALUES (?, ?, ?, ?, ?)") \
     X(ERASURE_TIME,    "SELECT max(time) FROM erasures WHERE model_key = ? AND digest IN (?, x'')") \
-    X(ERASURES_READ,   "SELECT model_key, digest, time FROM erasures " \
+    X(ERASURES_READ,   "SELECT model_key, digest, time, source FROM erasures " \
                        "WHERE (model_key, digest) > (?, ?) AND number > ? " \
                        "ORDER BY model_key, digest LIMIT ?") \
     X(ERASURES_DROP,   "DELETE FROM erasures WHERE model_key = ? AND time <= ?") \
