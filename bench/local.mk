@@ -8,6 +8,7 @@ EXTRA_DIST += bench/cluster.py bench/mta.py bench/speed.py bench/speed_mail.py b
 EXTRA_DIST += bench/speed_sync.py bench/speed_table.py
 EXTRA_DIST += bench/everyday.py bench/everyday_filters.py bench/everyday_user.py
 EXTRA_DIST += bench/accuracy.py bench/accuracy_plot.py bench/accuracy_scores.py
+EXTRA_DIST += bench/padding.py
 
 bench: all bench/load bench/idle_milter
 	@test -n '$(CORPUS)' || { echo 'usage: make bench CORPUS=INDEX [PARTS=...]' >&2; exit 64; }

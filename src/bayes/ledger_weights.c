@@ -86,6 +86,7 @@ typedef struct Entry {
     Report *report;
     ReportWeight weighing; /* its latest */
     bool is_weighed;
+    bool needs_hold;
 } Entry;
 
 /* The steps of the last pass shrink to nothing, so that its final reports do not tilt the model. */
@@ -99,6 +100,7 @@ static void run_pass(Fit *fit, Entry *entries, size_t count, bool is_last)
         entries[i].weighing = report_weight_find(&usable, report);
         entries[i].weighing.unlearned += usable.site ? (float)usable.site->shift : 0;
         entries[i].is_weighed = true;
+        entries[i].needs_hold = tokens_need_hold(usable.tokens);
         double step = (double)entries[i].weighing.weight - report->weight;
         if (is_last)
             step *= 1 - (double)i / (double)count;
@@ -140,7 +142,8 @@ static void hold_reports(Fit *fit, Entry *entries, size_t count)
         bool is_correction =
             entries[i].weighing.is_held_back && corrections[report->label]-- <= LATEST_CORRECTIONS;
         if (report->source != SOURCE_INFERRED &&
-            (is_user || is_correction || count - i <= LATEST_REPORTS) && take_up(fit, report))
+            (is_user || is_correction || entries[i].needs_hold || count - i <= LATEST_REPORTS) &&
+            take_up(fit, report))
             set_hold(fit, report);
     }
 }

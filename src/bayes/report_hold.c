@@ -46,6 +46,8 @@ double report_hold_apply(const ModelCounts *counts, double log_odds)
 
 static bool is_clear(const Evidence *evidence, Label label, int64_t extra)
 {
+    if (tokens_need_hold(evidence->tokens))
+        return false;
     double log_odds = report_hold_apply(evidence->own, margin_log_odds(evidence, label, extra));
     return (label == LABEL_SPAM ? log_odds : -log_odds) >= CLEAR;
 }

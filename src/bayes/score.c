@@ -1,9 +1,10 @@
 #include "bayes/score.h"
 
 #include "bayes/margin.h"
+#include "bayes/passages/judgement.h"
+#include "bayes/passages/lesson.h"
 #include "bayes/report_hold.h"
 #include "bayes/report_weight.h"
-#include "bayes/textbook.h"
 
 #include <math.h>
 
@@ -42,16 +43,11 @@ static bool is_personal(const Evidence *evidence, const Evidence *chosen)
     return evidence->site && chosen->own == evidence->own;
 }
 
-static double log_odds_of(const Evidence *evidence)
-{
-    return evidence->own->method == METHOD_MARGIN ? margin_log_odds(evidence, LABEL_HAM, 0)
-                                                  : textbook_log_odds(evidence, NULL);
-}
-
 Score score_of(const Evidence *evidence)
 {
     Evidence chosen = choose_counts(evidence);
-    double log_odds = log_odds_of(&chosen) - relief[evidence->acquaintance];
+    g_auto(Judgement) judgement = judgement_of(&chosen);
+    double log_odds = judgement.log_odds - relief[evidence->acquaintance];
     return (Score){report_hold_apply(evidence->own, report_hold_apply(evidence->site, log_odds)),
                    is_trained(&chosen),
                    is_personal(evidence, &chosen) || evidence->acquaintance != ACQUAINTANCE_NONE};
@@ -85,14 +81,34 @@ static double own_share(const Evidence *evidence, double site_factor, const doub
 double score_explain(const Evidence *evidence, double *parts)
 {
     Evidence chosen = choose_counts(evidence);
-    double site_factor = 1;
-    if (chosen.own->method == METHOD_MARGIN) {
-        margin_explain(&chosen, parts);
-        site_factor = margin_site_factor(&chosen.own->totals);
-    } else {
-        textbook_log_odds(&chosen, parts);
-    }
+    g_auto(Judgement) judgement = judgement_of(&chosen);
+    judgement_explain(&judgement, &chosen, parts);
+    double site_factor =
+        chosen.own->method == METHOD_MARGIN ? margin_site_factor(&chosen.own->totals) : 1;
     return chosen.site ? own_share(&chosen, site_factor, parts) : is_personal(evidence, &chosen);
+}
+
+ScorePassage score_passage(const Evidence *evidence)
+{
+    Evidence chosen = choose_counts(evidence);
+    g_auto(Judgement) judgement = judgement_of(&chosen);
+    ScorePassage passage = {.whole_log_odds = judgement.shown_log_odds};
+    if (judgement.basis == BASIS_PASSAGE)
+        passage.text =
+            passage_quote(&judgement.passage, &evidence->tokens->layout, &passage.is_hidden);
+    return passage;
+}
+
+Tokens *score_pitch(const Evidence *evidence)
+{
+    Evidence chosen = choose_counts(evidence);
+    return is_trained(&chosen) ? lesson_of_padded_spam(&chosen) : NULL;
+}
+
+Tokens *score_lesson(const Evidence *evidence, Label label)
+{
+    Evidence chosen = choose_counts(evidence);
+    return lesson_of(&chosen, label);
 }
 
 double score_count(Method method, uint32_t tally)

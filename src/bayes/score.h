@@ -25,6 +25,19 @@ double score_probability(double log_odds);
  * user's counts have in the score. */
 double score_explain(const Evidence *evidence, double *parts);
 
+typedef struct ScorePassage {
+    char *text; /* NULL unless a passage decided the score. Free it with g_free. */
+    bool is_hidden;
+    double whole_log_odds; /* of all that the message shows */
+} ScorePassage;
+
+/* For tokens that were spelled. */
+ScorePassage score_passage(const Evidence *evidence);
+
+/* What to learn in place of the message's tokens, or NULL: see passages/lesson.h. */
+Tokens *score_pitch(const Evidence *evidence);
+Tokens *score_lesson(const Evidence *evidence, Label label);
+
 /* A tally as a number of counts, rounded for people to read. */
 double score_count(Method method, uint32_t tally);
 

@@ -31,7 +31,9 @@ Tokens *sketch_of(const Tokens *tokens)
     g_autofree uint32_t *text = g_new(uint32_t, tokens->count + 1);
     size_t count = 0;
     uint64_t whole = 0;
-    for (size_t i = 0; i < tokens->count; i++) {
+    for (size_t i = 0, end = tokens->count - tokens_need_hold(tokens); i < end; i++) {
+        if (tokens->hidden > 0 && tokens->occurrences[i] == 0) /* the ledger does not have it */
+            continue;
         whole = mix(whole, tokens->hashes[i]);
         text[count] = tokens->hashes[i];
         count += is_text(tokens->hashes[i]);

@@ -28,11 +28,14 @@ static void note_word(void *context, const Word *word)
     shown->bits[bit / 8] |= 1U << bit % 8;
 }
 
-ShownWords *alternative_note_shown(Span shown)
+ShownWords *alternative_new_shown(void)
 {
-    ShownWords *words = g_new0(ShownWords, 1);
+    return g_new0(ShownWords, 1);
+}
+
+void alternative_note_shown(ShownWords *words, Span shown)
+{
     words_find(shown, note_word, words);
-    return words;
 }
 
 static void look_up(void *context, const Word *word)

@@ -5,6 +5,7 @@
 enum { CHANNEL_DIFFERENCE = 20, COLOUR_BYTES = 64 };
 
 #define FAINTEST_ALPHA 0.1
+#define SOLID_ALPHA 0.9
 
 /* The basic names, and those that are all but white. */
 static const struct {
@@ -45,6 +46,13 @@ static const struct {
     {"none", COLOUR_CLEAR},
 };
 
+static Colour with_alpha(Colour colour, double alpha)
+{
+    if (alpha < FAINTEST_ALPHA)
+        return COLOUR_CLEAR;
+    return alpha < SOLID_ALPHA && colour >= 0 ? colour | COLOUR_TRANSLUCENT : colour;
+}
+
 static Colour parse_hex(Span digits)
 {
     size_t width = digits.size > 4 ? 2 : 1;
@@ -57,10 +65,8 @@ static Colour parse_hex(Span digits)
         int low = g_ascii_xdigit_value(digits.bytes[i * width + width - 1]);
         if (high < 0 || low < 0)
             return COLOUR_UNKNOWN;
-        if (i < 3)
-            colour = colour << 8 | high << 4 | low;
-        else if (high * 16 + low < FAINTEST_ALPHA * 255)
-            return COLOUR_CLEAR;
+        int channel = high << 4 | low;
+        colour = i < 3 ? colour << 8 | channel : with_alpha(colour, channel / 255.0);
     }
     return colour;
 }
@@ -89,14 +95,15 @@ static Colour parse_function(Span text)
     bool rgb = span_starts(text, "rgb");
     double shares[4];
     int count = parse_arguments(text, rgb ? 255 : 100, shares);
-    if (count == 4 && shares[3] < FAINTEST_ALPHA)
-        return COLOUR_CLEAR;
     if (count < 3)
         return COLOUR_UNKNOWN;
+    Colour colour = COLOUR_UNKNOWN;
     if (rgb)
-        return (int)(shares[0] * 255) << 16 | (int)(shares[1] * 255) << 8 | (int)(shares[2] * 255);
-    bool grey = shares[1] < 0.03 || shares[2] < 0.03 || shares[2] > 0.97;
-    return grey ? (int)(shares[2] * 255) * 0x010101 : COLOUR_UNKNOWN;
+        colour =
+            (int)(shares[0] * 255) << 16 | (int)(shares[1] * 255) << 8 | (int)(shares[2] * 255);
+    else if (shares[1] < 0.03 || shares[2] < 0.03 || shares[2] > 0.97) /* grey */
+        colour = (int)(shares[2] * 255) * 0x010101;
+    return count == 4 ? with_alpha(colour, shares[3]) : colour;
 }
 
 Colour colour_parse(Span text, bool in_attribute)
@@ -116,6 +123,8 @@ bool colour_vanishes(Colour ink, Colour paper)
 {
     if (paper < 0 || ink < 0) /* clear text over an image may be painted with it */
         return ink == COLOUR_CLEAR && paper >= 0;
+    if (paper & COLOUR_TRANSLUCENT)
+        return false;
     for (int shift = 0; shift < 24; shift += 8)
         if (abs((ink >> shift & 0xff) - (paper >> shift & 0xff)) > CHANNEL_DIFFERENCE)
             return false;

@@ -9,7 +9,8 @@ typedef int Colour;
 enum {
     COLOUR_BLACK = 0,
     COLOUR_WHITE = 0xffffff,
-    COLOUR_UNKNOWN = -1, /* also an image */
+    COLOUR_TRANSLUCENT = 1 << 24, /* is added to a colour that lets another show through */
+    COLOUR_UNKNOWN = -1,          /* also an image */
     COLOUR_CLEAR = -2,
 };
 

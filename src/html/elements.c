@@ -11,6 +11,8 @@ enum {
     LIST = TAG_BLOCK | TAG_LIST,
     ROWS = TAG_BLOCK | TAG_ROWS | TAG_ITEM,
     CELL = TAG_BLOCK | TAG_CELL,
+    STYLED = TAG_STYLED,
+    FOLDING = TAG_BLOCK | TAG_STYLED,
     IN_TABLE = TAG_ROWS | TAG_CELL,
 };
 
@@ -22,23 +24,24 @@ typedef struct KnownTag {
 /* clang-format off */
 static const KnownTag known_tags[] = { /* sorted */
     {"a", FORMATTING | TAG_ITEM}, {"address", BLOCK}, {"area", VOID}, {"article", BLOCK},
-    {"aside", BLOCK}, {"b", FORMATTING}, {"base", VOID}, {"big", FORMATTING}, {"blockquote", BLOCK},
-    {"body", TAG_ROOT}, {"br", BLOCK | VOID}, {"button", ITEM}, {"caption", CELL},
-    {"center", BLOCK}, {"code", FORMATTING}, {"col", VOID}, {"dd", ITEM}, {"details", BLOCK},
-    {"div", BLOCK}, {"dl", LIST}, {"dt", ITEM}, {"em", FORMATTING}, {"embed", VOID},
-    {"fieldset", BLOCK}, {"figcaption", BLOCK}, {"figure", BLOCK}, {"font", FORMATTING},
-    {"footer", BLOCK}, {"form", BLOCK}, {"frame", VOID}, {"h1", BLOCK}, {"h2", BLOCK},
-    {"h3", BLOCK}, {"h4", BLOCK}, {"h5", BLOCK}, {"h6", BLOCK}, {"head", VOID}, {"header", BLOCK},
-    {"hr", BLOCK | VOID}, {"html", TAG_ROOT}, {"i", FORMATTING}, {"iframe", RAW}, {"img", VOID},
-    {"input", BLOCK | VOID}, {"legend", BLOCK}, {"li", ITEM}, {"link", VOID}, {"main", BLOCK},
-    {"marquee", BLOCK}, {"menu", LIST}, {"meta", VOID}, {"nav", BLOCK}, {"noembed", RAW},
-    {"noframes", RAW}, {"ol", LIST}, {"option", ITEM}, {"p", BLOCK}, {"param", VOID},
-    {"pre", BLOCK}, {"s", FORMATTING}, {"script", RAW}, {"section", BLOCK}, {"select", LIST},
-    {"small", FORMATTING}, {"source", VOID}, {"strike", FORMATTING}, {"strong", FORMATTING},
-    {"style", RAW}, {"summary", BLOCK}, {"table", BLOCK | TAG_TABLE}, {"tbody", ROWS}, {"td", CELL},
-    {"template", RAW}, {"textarea", BLOCK}, {"tfoot", ROWS}, {"th", CELL}, {"thead", ROWS},
-    {"title", RAW}, {"tr", ROWS}, {"tt", FORMATTING}, {"u", FORMATTING}, {"ul", LIST},
-    {"wbr", VOID},
+    {"aside", BLOCK}, {"b", FORMATTING}, {"base", VOID}, {"bdo", STYLED}, {"big", FORMATTING},
+    {"blockquote", BLOCK}, {"body", TAG_ROOT}, {"br", BLOCK | VOID}, {"button", ITEM},
+    {"caption", CELL}, {"center", BLOCK}, {"code", FORMATTING}, {"col", VOID}, {"datalist", STYLED},
+    {"dd", ITEM}, {"details", FOLDING}, {"dialog", FOLDING}, {"div", BLOCK}, {"dl", LIST},
+    {"dt", ITEM}, {"em", FORMATTING}, {"embed", VOID}, {"fieldset", BLOCK}, {"figcaption", BLOCK},
+    {"figure", BLOCK}, {"font", FORMATTING}, {"footer", BLOCK}, {"form", BLOCK}, {"frame", VOID},
+    {"h1", BLOCK}, {"h2", BLOCK}, {"h3", BLOCK}, {"h4", BLOCK}, {"h5", BLOCK}, {"h6", BLOCK},
+    {"head", VOID}, {"header", BLOCK}, {"hr", BLOCK | VOID}, {"html", TAG_ROOT}, {"i", FORMATTING},
+    {"iframe", RAW}, {"img", VOID}, {"input", BLOCK | VOID}, {"legend", BLOCK}, {"li", ITEM},
+    {"link", VOID}, {"main", BLOCK}, {"marquee", BLOCK}, {"menu", LIST}, {"meta", VOID},
+    {"nav", BLOCK}, {"noembed", RAW}, {"noframes", RAW}, {"ol", LIST}, {"option", ITEM},
+    {"p", BLOCK}, {"param", VOID}, {"pre", BLOCK}, {"rp", STYLED}, {"s", FORMATTING},
+    {"script", RAW}, {"section", BLOCK}, {"select", LIST}, {"small", FORMATTING}, {"source", VOID},
+    {"strike", FORMATTING}, {"strong", FORMATTING}, {"style", RAW}, {"summary", FOLDING},
+    {"table", BLOCK | TAG_TABLE}, {"tbody", ROWS}, {"td", CELL}, {"template", RAW},
+    {"text", BLOCK},
+    {"textarea", BLOCK}, {"tfoot", ROWS}, {"th", CELL}, {"thead", ROWS}, {"title", RAW},
+    {"tr", ROWS}, {"tt", FORMATTING}, {"u", FORMATTING}, {"ul", LIST}, {"wbr", VOID},
 };
 /* clang-format on */
 
@@ -63,14 +66,20 @@ void elements_init(Elements *elements)
     elements->open[0] = (Element){.look = {.ink = COLOUR_BLACK, .paper = COLOUR_WHITE}};
 }
 
-static Look inherit(const Look *outer, const Style *style)
+static Look inherit(const Look *outer, Tag tag, const Style *style)
 {
+    bool is_box = (tag.traits & (TAG_BLOCK | TAG_ROOT)) && !(tag.traits & (TAG_TABLE | IN_TABLE));
+    bool right_to_left = style_get(style, STYLE_RIGHT_TO_LEFT, outer->right_to_left);
     return (Look){
         .ink = style_get(style, STYLE_INK, outer->ink),
         .paper = style_get(style, STYLE_PAPER, outer->paper),
-        .removed = outer->removed || style_removes(style),
+        .removed = outer->removed || style_removes(style, is_box),
         .invisible = style_get(style, STYLE_INVISIBLE, outer->invisible),
         .tiny = style_get(style, STYLE_TINY, outer->tiny),
+        .right_to_left = right_to_left,
+        .reversed = style->values[STYLE_OVERRIDES_DIRECTION]
+                        ? right_to_left
+                        : outer->reversed && !(tag.traits & TAG_BLOCK),
     };
 }
 
@@ -118,7 +127,7 @@ static const Element *close_at(Elements *elements, size_t index)
         if (outlives(&open[i], closed.tag.traits)) {
             Element *moved = &open[elements->depth++];
             *moved = open[i];
-            moved->look = inherit(&moved[-1].look, &moved->style);
+            moved->look = inherit(&moved[-1].look, moved->tag, &moved->style);
         }
     }
     open[elements->depth] = closed;
@@ -158,7 +167,7 @@ const Element *elements_open(Elements *elements, Tag tag, const Style *style)
     if ((tag.traits & IN_TABLE) && find_open(elements, g_str_hash("table"), 0) == 0)
         return NULL;
     close_implied(elements, tag);
-    Look look = inherit(&elements->open[elements->depth - 1].look, style);
+    Look look = inherit(&elements->open[elements->depth - 1].look, tag, style);
     if (elements->depth == LIMIT_HTML_DEPTH) { /* it takes its parent's place */
         elements->depth--;
         elements->oddities |= ODD_HTML_DEPTH;

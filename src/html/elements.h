@@ -16,7 +16,8 @@ typedef enum Trait {
     TAG_ROWS = 1 << 6,
     TAG_CELL = 1 << 7,
     TAG_LIST = 1 << 8,
-    TAG_ROOT = 1 << 9, /* never closes */
+    TAG_ROOT = 1 << 9,    /* never closes */
+    TAG_STYLED = 1 << 10, /* a browser hides or reverses its content by default */
 } Trait;
 
 typedef struct Tag {
@@ -33,6 +34,8 @@ typedef struct Look {
     bool removed;
     bool invisible;
     bool tiny;
+    bool right_to_left;
+    bool reversed;
 } Look;
 
 typedef struct Element {

@@ -5,7 +5,7 @@
 #include "html/stylesheet.h"
 #include "html/tag_content.h"
 
-enum { TAG_NAME_BYTES = 24 };
+enum { TAG_NAME_BYTES = 24, TITLE_BYTES = 200 };
 
 typedef struct Reader {
     Html html;
@@ -17,6 +17,7 @@ typedef struct Reader {
     bool interrupted; /* by markup, since the last visible text */
     bool has_text;    /* visible or not */
     bool styled_late; /* a rule came after text that it may hide */
+    bool is_reversed; /* an override of the text's direction is open */
     bool sheet_is_read;
     Entities entities;
     Elements elements;
@@ -29,11 +30,25 @@ static Span decode_into_scratch(Reader *reader, Span text, bool in_attribute)
     return span_of_string(reader->scratch);
 }
 
-static void break_words(Reader *reader)
+static void end_line(GString *text)
 {
-    GString *text = reader->html.text;
     if (text->len > 0 && text->str[text->len - 1] != '\n')
         g_string_append_c(text, '\n');
+}
+
+/* Marks reversed text as plain text would, with RIGHT-TO-LEFT OVERRIDE and the mark that ends it.
+ */
+static void set_reversed(Reader *reader, bool is_reversed)
+{
+    if (is_reversed != reader->is_reversed)
+        g_string_append_unichar(reader->html.text, is_reversed ? 0x202e : 0x202c);
+    reader->is_reversed = is_reversed;
+}
+
+static void break_words(Reader *reader)
+{
+    set_reversed(reader, false);
+    end_line(reader->html.text);
 }
 
 static Oddities how_hidden(const Look *look)
@@ -54,6 +69,8 @@ static void take_hidden_text(Reader *reader, Span text, Oddities how)
         at = g_utf8_next_char(at);
     if (at < span_end(text))
         reader->html.oddities |= how;
+    if (at < span_end(text) || reader->html.hidden_text->len > 0)
+        span_append(reader->html.hidden_text, text);
     if (how == ODD_SAME_COLOUR && span_trim(text).size == 0)
         g_string_append_c(reader->html.text, ' ');
 }
@@ -61,11 +78,14 @@ static void take_hidden_text(Reader *reader, Span text, Oddities how)
 static void take_text(Reader *reader, Span text)
 {
     reader->has_text = reader->has_text || span_trim_start(text).size > 0;
-    Oddities how = how_hidden(elements_look(&reader->elements));
+    const Look *look = elements_look(&reader->elements);
+    Oddities how = how_hidden(look);
     if (how) {
         take_hidden_text(reader, text, how);
         return;
     }
+    end_line(reader->html.hidden_text);
+    set_reversed(reader, look->reversed);
     GString *out = reader->html.text;
     size_t joint = out->len;
     reader->html.oddities |= entities_decode(&reader->entities, text, false, out);
@@ -96,20 +116,40 @@ static void apply_attributes(const Markup *markup, Tag tag, Style *style)
         set_colour(style, STYLE_PAPER, markup, ATTRIBUTE_BGCOLOR);
     if (markup_value(markup, ATTRIBUTE_BACKGROUND).size > 0)
         style_set(style, STYLE_PAPER, COLOUR_UNKNOWN, RANK_ATTRIBUTE);
+    if (markup_has(markup, ATTRIBUTE_DIR))
+        style_set(style, STYLE_RIGHT_TO_LEFT, span_is(markup_value(markup, ATTRIBUTE_DIR), "rtl"),
+                  RANK_ATTRIBUTE);
     if (!span_is(markup->text, "font"))
         return;
     set_colour(style, STYLE_INK, markup, ATTRIBUTE_COLOR);
-    if (markup_has(markup, ATTRIBUTE_SIZE))
-        style_set(style, STYLE_TINY, span_is(markup_value(markup, ATTRIBUTE_SIZE), "0"),
-                  RANK_ATTRIBUTE);
+    if (markup_has(markup, ATTRIBUTE_SIZE)) /* even the smallest can be read */
+        style_set(style, STYLE_TINY, false, RANK_ATTRIBUTE);
+}
+
+/* What a browser does with such an element by itself. */
+static void apply_defaults(const Markup *markup, Style *style)
+{
+    bool is_open = markup_has(markup, ATTRIBUTE_OPEN);
+    if (span_is(markup->text, "bdo"))
+        style_set(style, STYLE_OVERRIDES_DIRECTION, true, RANK_ATTRIBUTE);
+    else if (span_is(markup->text, "summary"))
+        style_set(style, STYLE_INVISIBLE, false, RANK_ATTRIBUTE);
+    else if (!is_open && span_is(markup->text, "details"))
+        style_set(style, STYLE_INVISIBLE, true, RANK_ATTRIBUTE);
+    else if (!is_open || !(span_is(markup->text, "details") || span_is(markup->text, "dialog")))
+        style_set(style, STYLE_DISPLAY, DISPLAY_NONE, RANK_ATTRIBUTE);
 }
 
 static Style style_of(Reader *reader, const Markup *markup, Tag tag)
 {
     Style style = {0};
+    if (tag.traits & TAG_STYLED)
+        apply_defaults(markup, &style);
     if (markup->present)
         apply_attributes(markup, tag, &style);
-    stylesheet_apply(&reader->sheet, markup, &style);
+    style.lineage = reader->elements.open[reader->elements.depth - 1].style.lineage;
+    stylesheet_apply(&reader->sheet, markup,
+                     span_between(markup->text.bytes, reader->scanner.rest.bytes), &style);
     if (markup_has(markup, ATTRIBUTE_STYLE)) {
         decode_into_scratch(reader, markup_value(markup, ATTRIBUTE_STYLE), true);
         style_clean(reader->scratch);
@@ -132,10 +172,15 @@ static void take_stylesheet(Reader *reader, const Markup *markup, Span css)
     reader->styled_late |= reader->sheet.rules && (reader->has_text || reader->elements.depth > 2);
 }
 
-static void note_tag(Reader *reader, const Markup *markup, Span name)
+static void note_tag(Reader *reader, const Markup *markup, Span name, const Look *look)
 {
-    span_append(reader->html.tags, (Span){name.bytes, name.size + 1});
-    tag_content_add_links(markup, &reader->entities, reader->html.links);
+    Html *html = &reader->html;
+    bool is_hidden = look->removed || look->invisible;
+    if (!look->removed)
+        span_append(html->tags, (Span){name.bytes, name.size + 1});
+    tag_content_add_links(markup, &reader->entities, is_hidden ? html->hidden_links : html->links);
+    tag_content_add_label(markup, &reader->entities,
+                          is_hidden ? html->hidden_text : reader->labels);
 }
 
 static void take_start_tag(Reader *reader, const Markup *markup, Span name)
@@ -145,11 +190,9 @@ static void take_start_tag(Reader *reader, const Markup *markup, Span name)
     const Element *element = elements_open(&reader->elements, tag, &style);
     if (element ? element->breaks_words : reader->in_tail)
         break_words(reader);
-    const Look *look = element ? &element->look : elements_look(&reader->elements);
-    if (!look->removed)
-        note_tag(reader, markup, name);
-    if (!look->removed && !look->invisible)
-        tag_content_add_label(markup, &reader->entities, reader->labels);
+    if (tag.traits & TAG_BLOCK)
+        end_line(reader->html.hidden_text);
+    note_tag(reader, markup, name, element ? &element->look : elements_look(&reader->elements));
     if (markup->attribute_count > LIMIT_HTML_ATTRIBUTES)
         reader->html.oddities |= ODD_HTML_ATTRIBUTES;
     if (tag.traits & TAG_RAW) {
@@ -158,6 +201,8 @@ static void take_start_tag(Reader *reader, const Markup *markup, Span name)
             take_stylesheet(reader, markup, content);
         else if (span_is(name, "script"))
             tag_content_add_script_links(content, reader->html.links);
+        else if (content.size > TITLE_BYTES) /* some mail programs drop the tag and show it */
+            entities_decode(&reader->entities, content, false, reader->html.hidden_text);
     }
 }
 
@@ -165,6 +210,8 @@ static void take_end_tag(Reader *reader, Span name)
 {
     Tag tag = tag_of(name.bytes);
     const Element *element = elements_close(&reader->elements, tag);
+    if (tag.traits & TAG_BLOCK)
+        end_line(reader->html.hidden_text);
     bool breaks_anyway =
         span_is(name, "p") || span_is(name, "br") || (reader->in_tail && tag.traits & TAG_BLOCK);
     if (element ? element->breaks_words
@@ -176,8 +223,11 @@ static void read_piece(Reader *reader, Span piece, bool cut_short)
 {
     reader->scanner = (MarkupScanner){.rest = piece, .cut_short = cut_short};
     elements_init(&reader->elements);
-    if (reader->in_tail) /* its colours were set in what was cut out */
-        reader->elements.open[0].look.paper = reader->elements.open[0].look.ink = COLOUR_UNKNOWN;
+    if (reader->in_tail) { /* its colours and classes were set in what was cut out */
+        Element *page = &reader->elements.open[0];
+        page->look.paper = page->look.ink = COLOUR_UNKNOWN;
+        page->style.lineage = UINT64_MAX;
+    }
     Markup markup;
     while (markup_next(&reader->scanner, &markup)) {
         char name[TAG_NAME_BYTES];
@@ -218,8 +268,12 @@ static void read_pieces(Reader *reader, Span head, Span tail)
 
 static Html html_new(size_t source_size, Oddities oddities)
 {
-    return (Html){g_string_sized_new(source_size / 2), g_string_sized_new(source_size / 16),
-                  g_string_sized_new(source_size / 16), oddities};
+    return (Html){g_string_sized_new(source_size / 2),
+                  g_string_sized_new(source_size / 16),
+                  g_string_sized_new(source_size / 16),
+                  g_string_new(NULL),
+                  g_string_new(NULL),
+                  oddities};
 }
 
 Html html_read(Span head, Span tail)
@@ -247,4 +301,6 @@ void html_clear(Html *html)
     g_string_free(html->text, TRUE);
     g_string_free(html->tags, TRUE);
     g_string_free(html->links, TRUE);
+    g_string_free(html->hidden_text, TRUE);
+    g_string_free(html->hidden_links, TRUE);
 }

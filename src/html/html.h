@@ -1,4 +1,4 @@
-/* Reads HTML as its reader sees it. What is hidden leaves nothing but an oddity. */
+/* Reads HTML as its reader sees it. What seems hidden is kept apart. */
 #pragma once
 
 #include "base/span.h"
@@ -8,6 +8,8 @@ typedef struct Html {
     GString *text;
     GString *tags;  /* the name of each start tag, in lower case, each followed by a NUL */
     GString *links; /* the targets of links and images, likewise */
+    GString *hidden_text;
+    GString *hidden_links;
     Oddities oddities;
 } Html;
 

@@ -9,6 +9,8 @@ enum {
     PIXELS_PER_EM = 16,
 };
 
+enum { POSITION_STATIC, POSITION_RELATIVE, POSITION_PLACED /* outside the flow of text */ };
+
 /* Returns false if `text` does not start with a number. */
 static bool parse_number(Span *text, double *number)
 {
@@ -61,7 +63,11 @@ static int read_display(Span value)
         return DISPLAY_NONE;
     if (span_is(value, "inline") || span_is(value, "contents"))
         return DISPLAY_INLINE;
-    return span_is(value, "block") ? DISPLAY_BLOCK : DISPLAY_OTHER;
+    if (span_is(value, "block"))
+        return DISPLAY_BLOCK;
+    return span_ends(value, "block") || span_ends(value, "flex") || span_ends(value, "grid")
+               ? DISPLAY_BOX
+               : DISPLAY_OTHER;
 }
 
 static int read_ink(Span value)
@@ -85,6 +91,11 @@ static int read_image(Span value)
 static int read_hidden(Span value)
 {
     return span_is(value, "hidden") || span_is(value, "collapse") || span_is(value, "clip");
+}
+
+static int read_overflow(Span value)
+{
+    return read_hidden(value) || span_is(value, "auto") || span_is(value, "scroll");
 }
 
 /* A share of a tiny size is still tiny, so an ordinary share says nothing. */
@@ -124,9 +135,32 @@ static int read_extent(Span value)
     return parse_pixels(value, &pixels) && pixels >= 0 && pixels <= 1;
 }
 
+/* One small length does not undo a large one elsewhere. */
+static int read_room(Span value)
+{
+    while (value.size > 0) {
+        double pixels;
+        if (parse_pixels(span_cut(&value, ' '), &pixels) && pixels >= TINY_PIXELS)
+            return false;
+    }
+    return NO_VALUE;
+}
+
 static int read_position(Span value)
 {
-    return span_is(value, "absolute") || span_is(value, "fixed") || span_is(value, "relative");
+    if (span_is(value, "absolute") || span_is(value, "fixed"))
+        return POSITION_PLACED;
+    return span_is(value, "relative") ? POSITION_RELATIVE : POSITION_STATIC;
+}
+
+static int read_direction(Span value)
+{
+    return span_is(value, "rtl");
+}
+
+static int read_override(Span value)
+{
+    return span_ends(value, "-override");
 }
 
 /* A near offset on one side does not undo a far one on another. */
@@ -175,21 +209,29 @@ static const struct {
     {SPAN("visibility"), STYLE_INVISIBLE, read_hidden},
     {SPAN("opacity"), STYLE_TRANSPARENT, read_opacity},
     {SPAN("height"), STYLE_NO_HEIGHT, read_extent},
-    {SPAN("max-height"), STYLE_NO_HEIGHT, read_extent},
+    {SPAN("max-height"), STYLE_NO_MAX_HEIGHT, read_extent},
     {SPAN("width"), STYLE_NO_WIDTH, read_extent},
-    {SPAN("max-width"), STYLE_NO_WIDTH, read_extent},
-    {SPAN("overflow"), STYLE_CROPS, read_hidden},
-    {SPAN("position"), STYLE_POSITIONED, read_position},
+    {SPAN("max-width"), STYLE_NO_MAX_WIDTH, read_extent},
+    {SPAN("min-height"), STYLE_NO_ROOM, read_room},
+    {SPAN("min-width"), STYLE_NO_ROOM, read_room},
+    {SPAN("padding"), STYLE_NO_ROOM, read_room},
+    {SPAN("padding-bottom"), STYLE_NO_ROOM, read_room},
+    {SPAN("overflow"), STYLE_CROPS, read_overflow},
+    {SPAN("overflow-x"), STYLE_CROPS, read_overflow},
+    {SPAN("overflow-y"), STYLE_CROPS, read_overflow},
+    {SPAN("position"), STYLE_POSITION, read_position},
     {SPAN("left"), STYLE_FAR_POSITION, read_offset},
     {SPAN("top"), STYLE_FAR_POSITION, read_offset},
     {SPAN("right"), STYLE_FAR_POSITION, read_offset},
     {SPAN("margin-left"), STYLE_FAR_MARGIN, read_offset},
-    {SPAN("margin-top"), STYLE_FAR_MARGIN, read_offset},
-    {SPAN("text-indent"), STYLE_FAR_MARGIN, read_offset},
-    {SPAN("clip"), STYLE_CLIPPED, read_clip},
+    {SPAN("margin-top"), STYLE_GONE_IF_BOX, read_offset},
+    {SPAN("text-indent"), STYLE_GONE_IF_BOX, read_offset},
+    {SPAN("clip"), STYLE_CLIPPED_IF_PLACED, read_clip},
     {SPAN("clip-path"), STYLE_CLIPPED, read_clip},
-    {SPAN("transform"), STYLE_CLIPPED, read_clip},
+    {SPAN("transform"), STYLE_GONE_IF_BOX, read_clip},
     {SPAN("filter"), STYLE_CLIPPED, read_clip},
+    {SPAN("direction"), STYLE_RIGHT_TO_LEFT, read_direction},
+    {SPAN("unicode-bidi"), STYLE_OVERRIDES_DIRECTION, read_override},
 };
 
 void style_parse(Style *style, Span declarations, uint32_t rank)
@@ -210,13 +252,20 @@ void style_parse(Style *style, Span declarations, uint32_t rank)
     }
 }
 
-bool style_removes(const Style *style)
+bool style_removes(const Style *style, bool is_box)
 {
     const int *is = style->values;
-    return style_get(style, STYLE_DISPLAY, DISPLAY_OTHER) == DISPLAY_NONE ||
-           is[STYLE_TRANSPARENT] || is[STYLE_CLIPPED] || is[STYLE_FAR_MARGIN] ||
-           (is[STYLE_CROPS] && (is[STYLE_NO_HEIGHT] || is[STYLE_NO_WIDTH])) ||
-           (is[STYLE_POSITIONED] && is[STYLE_FAR_POSITION]);
+    Display display = style_get(style, STYLE_DISPLAY, is_box ? DISPLAY_BLOCK : DISPLAY_INLINE);
+    bool is_placed = is[STYLE_POSITION] == POSITION_PLACED;
+    if (display == DISPLAY_NONE || is[STYLE_TRANSPARENT] || is[STYLE_CLIPPED] ||
+        is[STYLE_FAR_MARGIN] || (is[STYLE_POSITION] && is[STYLE_FAR_POSITION]) ||
+        (is_placed && is[STYLE_CLIPPED_IF_PLACED]))
+        return true;
+    if (!is_placed && display != DISPLAY_BLOCK && display != DISPLAY_BOX)
+        return false;
+    return is[STYLE_GONE_IF_BOX] || (is[STYLE_CROPS] && style_get(style, STYLE_NO_ROOM, true) &&
+                                     (is[STYLE_NO_HEIGHT] || is[STYLE_NO_WIDTH] ||
+                                      is[STYLE_NO_MAX_HEIGHT] || is[STYLE_NO_MAX_WIDTH]));
 }
 
 /* Takes what follows a backslash. Only ASCII matters to the properties above. */

@@ -5,9 +5,15 @@
 
 #include <stdint.h>
 
-typedef enum Display { DISPLAY_NONE, DISPLAY_INLINE, DISPLAY_BLOCK, DISPLAY_OTHER } Display;
+typedef enum Display {
+    DISPLAY_NONE,
+    DISPLAY_INLINE,
+    DISPLAY_BLOCK,
+    DISPLAY_BOX, /* any other that can be given a size, such as "flex" */
+    DISPLAY_OTHER,
+} Display;
 
-/* Those after the first three are true or false, and only ever hide by being true. */
+/* Those after the first three only ever hide by being other than 0. */
 typedef enum Property {
     STYLE_DISPLAY,
     STYLE_INK,
@@ -17,9 +23,16 @@ typedef enum Property {
     STYLE_TRANSPARENT,
     STYLE_NO_HEIGHT,
     STYLE_NO_WIDTH,
+    STYLE_NO_MAX_HEIGHT,
+    STYLE_NO_MAX_WIDTH,
+    STYLE_NO_ROOM, /* false if padding or a least size leaves some; true if not set */
     STYLE_CROPS,
     STYLE_CLIPPED,
-    STYLE_POSITIONED,
+    STYLE_CLIPPED_IF_PLACED,
+    STYLE_POSITION,
+    STYLE_GONE_IF_BOX,
+    STYLE_RIGHT_TO_LEFT,
+    STYLE_OVERRIDES_DIRECTION,
     STYLE_FAR_POSITION,
     STYLE_FAR_MARGIN,
     STYLE_COUNT,
@@ -38,6 +51,7 @@ enum {
 typedef struct Style {
     uint32_t ranks[STYLE_COUNT]; /* 0 if not set */
     int values[STYLE_COUNT];
+    uint64_t lineage; /* see stylesheet_apply */
 } Style;
 
 static inline void style_set(Style *style, Property property, int value, uint32_t rank)
@@ -56,8 +70,9 @@ static inline int style_get(const Style *style, Property property, int otherwise
 /* Reads "name: value; ...", which has no comments. */
 void style_parse(Style *style, Span declarations, uint32_t rank);
 
-/* Whether the element and all in it are out of sight, whatever those inside may say. */
-bool style_removes(const Style *style);
+/* Whether the element and all in it are out of sight, whatever those inside may say. `is_box`
+ * says whether its tag makes it one that can be given a size. */
+bool style_removes(const Style *style, bool is_box);
 
 /* Takes comments and escapes out of CSS, in place. */
 void style_clean(GString *css);

@@ -1,27 +1,31 @@
 #include "html/stylesheet.h"
 
+#include "html/selector.h"
 #include "mime/limits.h"
 
 enum { RANK_TAG = RANK_STEP, RANK_CLASS = 2 * RANK_STEP, RANK_ID = 8 * RANK_STEP };
 
-/* "tag", ".name", "tag.name" or the same with "#". All are empty for "*". */
-typedef struct Selector {
-    Span tag;
-    char mark;
-    Span name;
-} Selector;
+enum { CONDITIONS_MAX = 8, ATTRIBUTE_BYTES = 32 };
 
-static guint hash_folded(guint hash, Span text)
+/* What all selectors with the same subject and the same conditions say. */
+typedef struct Rule {
+    Style style;
+    uint64_t lineage;
+    char attribute[ATTRIBUTE_BYTES];
+    struct Rule *next; /* with the same subject. The first has no conditions. */
+} Rule;
+
+static void free_rules(void *first)
 {
-    for (size_t i = 0; i < text.size; i++)
-        hash = hash * 131 + (guchar)ascii_lower(text.bytes[i]);
-    return hash;
+    for (Rule *rule = first, *next; rule; rule = next) {
+        next = rule->next;
+        g_free(rule);
+    }
 }
 
-static gpointer key_of(Selector selector)
+static gpointer key_of(Subject subject)
 {
-    guint hash = hash_folded(0, selector.tag) * 131 + (guchar)selector.mark;
-    return GUINT_TO_POINTER(hash_folded(hash, selector.name));
+    return GUINT_TO_POINTER(selector_hash(subject));
 }
 
 static int compare_keys(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
@@ -33,34 +37,6 @@ static int compare_keys(gconstpointer a, gconstpointer b, gpointer unused G_GNUC
 void stylesheet_clear(Stylesheet *sheet)
 {
     g_clear_pointer(&sheet->rules, g_tree_unref);
-}
-
-static Span take_name(Span *rest)
-{
-    size_t size = 0;
-    while (size < rest->size && (g_ascii_isalnum(rest->bytes[size]) || rest->bytes[size] == '-' ||
-                                 rest->bytes[size] == '_' || (guchar)rest->bytes[size] >= 0x80))
-        size++;
-    Span name = span_first(*rest, size);
-    *rest = span_skip(*rest, size);
-    return name;
-}
-
-/* Reads the element that `text` selects. Returns whether that is all it says. */
-static bool parse_selector(Span text, Selector *selector)
-{
-    size_t start = text.size;
-    while (start > 0 && !strchr(" \t\r\n>+~", text.bytes[start - 1]))
-        start--;
-    Span rest = span_skip(text, start);
-    *selector = (Selector){.tag = take_name(&rest)};
-    rest = span_skip(rest, span_starts(rest, "*"));
-    if (span_starts(rest, ".") || span_starts(rest, "#")) {
-        selector->mark = rest.bytes[0];
-        rest = span_skip(rest, 1);
-        selector->name = take_name(&rest);
-    }
-    return start == 0 && rest.size == 0 && text.size > 0;
 }
 
 static void merge(Style *into, const Style *from, uint32_t raise)
@@ -83,25 +59,44 @@ static Style only_showing(Style style)
     return style;
 }
 
+/* Past CONDITIONS_MAX a selector's conditions are taken to be met. */
+static Rule *rule_for(Rule *first, const Selector *selector)
+{
+    if (selector->is_simple)
+        return first;
+    Rule wanted = {.lineage = selector->lineage};
+    if (!selector->subject.mark) /* or each of a tag's classes would have it searched again */
+        span_lower(selector->attribute, wanted.attribute, sizeof wanted.attribute);
+    Rule *rule = first;
+    for (int count = 0; count < CONDITIONS_MAX; count++) {
+        if (!rule->next)
+            rule->next = g_memdup2(&wanted, sizeof wanted);
+        rule = rule->next;
+        if (rule->lineage == wanted.lineage && strcmp(rule->attribute, wanted.attribute) == 0)
+            return rule;
+    }
+    return first;
+}
+
 static Oddities add_selector(Stylesheet *sheet, Span text, const Style *style, bool certain)
 {
-    Selector selector;
-    bool simple = parse_selector(text, &selector);
-    if (!simple && !selector.mark && selector.tag.size == 0)
-        return 0; /* such as "[class=x]", which would otherwise reach every element */
+    Selector selector = selector_parse(text);
+    Subject subject = selector.subject;
+    if (selector.is_dormant)
+        return 0;
     if (!sheet->rules)
-        sheet->rules = g_tree_new_full(compare_keys, NULL, NULL, g_free);
-    Style *rule = g_tree_lookup(sheet->rules, key_of(selector));
-    if (!rule && g_tree_nnodes(sheet->rules) == LIMIT_STYLE_RULES)
+        sheet->rules = g_tree_new_full(compare_keys, NULL, NULL, free_rules);
+    Rule *first = g_tree_lookup(sheet->rules, key_of(subject));
+    if (!first && g_tree_nnodes(sheet->rules) == LIMIT_STYLE_RULES)
         return ODD_STYLE_RULES;
-    if (!rule) {
-        rule = g_new0(Style, 1);
-        g_tree_insert(sheet->rules, key_of(selector), rule);
+    if (!first) {
+        first = g_new0(Rule, 1);
+        g_tree_insert(sheet->rules, key_of(subject), first);
     }
-    uint32_t rank = (selector.tag.size > 0 ? RANK_TAG : 0) + (simple ? 0 : RANK_CLASS) +
-                    (selector.mark == '.' ? RANK_CLASS : 0) + (selector.mark == '#' ? RANK_ID : 0);
-    Style applied = simple && certain ? *style : only_showing(*style);
-    merge(rule, &applied, rank);
+    uint32_t rank = (subject.tag.size > 0 ? RANK_TAG : 0) + (selector.is_simple ? 0 : RANK_CLASS) +
+                    (subject.mark == '.' ? RANK_CLASS : 0) + (subject.mark == '#' ? RANK_ID : 0);
+    Style applied = selector.is_simple && certain ? *style : only_showing(*style);
+    merge(&rule_for(first, &selector)->style, &applied, rank);
     return 0;
 }
 
@@ -111,7 +106,7 @@ static Oddities add_rule(Stylesheet *sheet, Span selectors, Span declarations, b
     Style style = empty;
     sheet->position = MIN(sheet->position + 1, RANK_STEP - 1);
     style_parse(&style, declarations, RANK_RULE + sheet->position);
-    if (memcmp(&style, &empty, sizeof style) == 0)
+    if (memcmp(style.ranks, empty.ranks, sizeof style.ranks) == 0)
         return 0;
     Oddities oddities = 0;
     while (selectors.size > 0)
@@ -123,6 +118,7 @@ Oddities stylesheet_add(Stylesheet *sheet, Span css, bool certain)
 {
     Oddities oddities = 0;
     size_t open_blocks = 0;
+    bool is_printed = false; /* the outermost open block is only for paper */
     while (css.size > 0) {
         Span prelude = span_cut(&css, '{');
         size_t start = 0; /* after ended blocks and statements such as @import */
@@ -133,40 +129,78 @@ Oddities stylesheet_add(Stylesheet *sheet, Span css, bool certain)
         }
         prelude = span_trim(span_skip(prelude, start));
         prelude = span_skip(prelude, span_starts(prelude, "<!--") ? strlen("<!--") : 0);
-        if (span_starts(span_trim_start(prelude), "@"))
+        prelude = span_trim_start(prelude);
+        if (open_blocks == 0)
+            is_printed = span_is(prelude, "@media print");
+        if (span_starts(prelude, "@"))
             open_blocks++;
+        else if (is_printed)
+            span_cut(&css, '}');
         else
             oddities |= add_rule(sheet, prelude, span_cut(&css, '}'), certain && open_blocks == 0);
     }
     return oddities;
 }
 
-static void apply_rule(const Stylesheet *sheet, Selector selector, Style *style)
+typedef struct Match {
+    const Stylesheet *sheet;
+    Span source;
+    Style *style;
+} Match;
+
+static bool may_apply(const Rule *rule, const Match *match)
 {
-    const Style *rule = g_tree_lookup(sheet->rules, key_of(selector));
-    if (rule)
-        merge(style, rule, 0);
+    return (rule->lineage & ~match->style->lineage) == 0 &&
+           (!rule->attribute[0] || span_has(match->source, rule->attribute));
 }
 
-static void apply_named(const Stylesheet *sheet, Span tag, char mark, Span names, Style *style)
+static void apply_rules(const Match *match, Subject subject)
 {
-    while (names.size > 0) {
-        Span name = take_name(&names);
-        names = span_skip(names, 1);
-        if (name.size > 0) {
-            apply_rule(sheet, (Selector){.mark = mark, .name = name}, style);
-            apply_rule(sheet, (Selector){tag, mark, name}, style);
-        }
+    for (const Rule *rule = g_tree_lookup(match->sheet->rules, key_of(subject)); rule;
+         rule = rule->next)
+        if (may_apply(rule, match))
+            merge(match->style, &rule->style, 0);
+}
+
+/* Takes the next of the names in a class or id attribute. It is empty at the end. */
+static Span take_listed(Span *names)
+{
+    Span name = span_of("");
+    while (name.size == 0 && names->size > 0) {
+        name = selector_take_name(names);
+        *names = span_skip(*names, 1);
+    }
+    return name;
+}
+
+static uint64_t bits_of_named(char mark, Span names)
+{
+    uint64_t bits = 0;
+    for (Span name; (name = take_listed(&names)).size > 0;)
+        bits |= selector_bits((Subject){.mark = mark, .name = name});
+    return bits;
+}
+
+static void apply_named(const Match *match, Span tag, char mark, Span names)
+{
+    for (Span name; (name = take_listed(&names)).size > 0;) {
+        apply_rules(match, (Subject){.mark = mark, .name = name});
+        apply_rules(match, (Subject){tag, mark, name});
     }
 }
 
-void stylesheet_apply(const Stylesheet *sheet, const Markup *tag, Style *style)
+void stylesheet_apply(const Stylesheet *sheet, const Markup *tag, Span source, Style *style)
 {
+    Span name = span_first(tag->text, LIMIT_LABEL_BYTES);
+    Span classes = markup_value(tag, ATTRIBUTE_CLASS);
+    Span id = markup_value(tag, ATTRIBUTE_ID);
+    style->lineage |= selector_bits((Subject){.tag = name}) | bits_of_named('.', classes) |
+                      bits_of_named('#', id);
     if (!sheet->rules)
         return;
-    Span name = span_first(tag->text, LIMIT_LABEL_BYTES);
-    apply_rule(sheet, (Selector){0}, style);
-    apply_rule(sheet, (Selector){.tag = name}, style);
-    apply_named(sheet, name, '.', markup_value(tag, ATTRIBUTE_CLASS), style);
-    apply_named(sheet, name, '#', markup_value(tag, ATTRIBUTE_ID), style);
+    Match match = {sheet, source, style};
+    apply_rules(&match, (Subject){0});
+    apply_rules(&match, (Subject){.tag = name});
+    apply_named(&match, name, '.', classes);
+    apply_named(&match, name, '#', id);
 }

@@ -1,5 +1,5 @@
 /* The rules of <style> elements. Only a selector of one tag, class or id can hide text. Any other
- * rule, and any under @media, may or may not apply, so it can only show text. */
+ * rule, and any under @media, can only show text, in the elements that it may apply to. */
 #pragma once
 
 #include "html/markup.h"
@@ -8,7 +8,7 @@
 
 /* Starts as all zeros. */
 typedef struct Stylesheet {
-    GTree *rules; /* the hash of a selector to its Style */
+    GTree *rules; /* the hash of a selector's subject to its rules */
     uint32_t position;
 } Stylesheet;
 
@@ -17,4 +17,6 @@ void stylesheet_clear(Stylesheet *sheet);
 /* `css` is clean (style_clean). `certain` is false if it is only for some media. */
 Oddities stylesheet_add(Stylesheet *sheet, Span css, bool certain);
 
-void stylesheet_apply(const Stylesheet *sheet, const Markup *tag, Style *style);
+/* `source` is all of the tag. `style` comes with the lineage of the element around this one, and
+ * gains the selector_bits of its own tag, classes and id. */
+void stylesheet_apply(const Stylesheet *sheet, const Markup *tag, Span source, Style *style);

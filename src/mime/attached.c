@@ -9,7 +9,7 @@ struct Attached {
 };
 
 static PartUse begin_part(void *context G_GNUC_UNUSED, const Content *content,
-                          unsigned alternative G_GNUC_UNUSED)
+                          Alternative alternative G_GNUC_UNUSED)
 {
     return content->kind == CONTENT_MESSAGE ? PART_DECODE : PART_SKIP;
 }

@@ -36,6 +36,12 @@ typedef struct Content {
     char filename[LIMIT_FILENAME_BYTES]; /* may hold encoded words */
 } Content;
 
+/* Where a part stands in the nearest multipart/alternative. Both are 0 if it is in none. */
+typedef struct Alternative {
+    unsigned group;   /* the same for all of its parts */
+    unsigned version; /* rises with each of its children */
+} Alternative;
+
 /* Ignores fields that say nothing of the content. */
 void content_take_field(Content *content, Span name, Span value);
 

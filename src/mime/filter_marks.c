@@ -88,7 +88,7 @@ static void take_field(void *context, FieldPlace place, Span name, Span value)
 }
 
 static PartUse begin_part(void *context, const Content *content G_GNUC_UNUSED,
-                          unsigned alternative G_GNUC_UNUSED)
+                          Alternative alternative G_GNUC_UNUSED)
 {
     FilterMarks *marks = context;
     marks->is_done |= marks->verdict || !marks->has_spam_field;

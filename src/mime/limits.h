@@ -16,7 +16,8 @@ enum {
     LIMIT_PARTS = 96,              /* a third each: the first, the last, the largest between */
     LIMIT_PLAIN_BYTES = 128 << 10, /* one decoded part: its head and its tail */
     LIMIT_HTML_BYTES = 224 << 10,  /* the same */
-    LIMIT_TEXT_BYTES = 320 << 10,  /* all parts; the largest are cut first */
+    LIMIT_TEXT_BYTES = 320 << 10,  /* all parts; the largest attachments are cut first */
+    LIMIT_BODY_BYTES = 288 << 10,  /* all parts but the attachments */
     LIMIT_PROSE_BYTES = 10 << 10,  /* text that also gives pairs, stems and shapes */
     LIMIT_HTML_DEPTH = 256,        /* open elements */
     LIMIT_HTML_ATTRIBUTES = 256,   /* in one tag */

@@ -76,13 +76,15 @@ static void take_field(void *context, FieldPlace place, Span name, Span value)
 
 static void open_level(Mail *mail, unsigned depth);
 
-static PartUse begin_part(void *context, const Content *content, unsigned alternative)
+static PartUse begin_part(void *context, const Content *content, Alternative alternative)
 {
     const Level *level = context;
     Mail *mail = level->mail;
     /* An invitation or a report is shown beside the text, whichever version of that is chosen. */
     bool is_version = content->syntax == SYNTAX_NONE || span_has(span_of(content->type), "xhtml");
-    parts_begin(&mail->parts, content, level->depth == 0 && is_version ? alternative : 0);
+    parts_begin(&mail->parts, content,
+                level->depth == 0 && is_version ? alternative : (Alternative){0});
+    mail->parts.list[mail->parts.count - 1]->content.is_attachment |= level->depth > 0;
     if (content->kind != CONTENT_MESSAGE)
         return content->kind == CONTENT_OTHER ? PART_SKIP : PART_DECODE;
     if (content->encoding == ENCODING_NONE)

@@ -2,6 +2,7 @@ noinst_LIBRARIES += libmime.a
 libmime_a_CPPFLAGS = $(AM_CPPFLAGS) $(GMIME_CFLAGS) $(ICU_CFLAGS) $(XXHASH_CFLAGS)
 libmime_a_SOURCES = \
 	src/mime/attached.c src/mime/attached.h \
+	src/mime/blanks.c src/mime/blanks.h \
 	src/mime/charset.c src/mime/charset.h \
 	src/mime/content.c src/mime/content.h \
 	src/mime/encoded_words.c src/mime/encoded_words.h \

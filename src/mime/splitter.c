@@ -6,8 +6,10 @@ typedef enum State { IN_HEADER, IN_PREAMBLE, IN_BODY, IN_EPILOGUE } State;
 
 typedef struct Multipart {
     uint64_t boundary;
-    unsigned alternative;
+    Alternative alternative;
     bool is_digest;
+    bool is_alternative;
+    bool is_attached;
 } Multipart;
 
 struct Splitter {
@@ -65,9 +67,10 @@ static void open_multipart(Splitter *splitter)
 {
     Span type = span_of(splitter->content.type);
     Multipart multipart = {splitter->content.boundary, innermost(splitter).alternative,
-                           span_is(type, "multipart/digest")};
-    if (span_is(type, "multipart/alternative"))
-        multipart.alternative = ++splitter->alternatives;
+                           span_is(type, "multipart/digest"),
+                           span_is(type, "multipart/alternative"), splitter->content.is_attachment};
+    if (multipart.is_alternative)
+        multipart.alternative = (Alternative){.group = ++splitter->alternatives};
     if (splitter->depth < LIMIT_NESTING)
         splitter->depth++;
     else
@@ -82,6 +85,8 @@ static void end_header(Splitter *splitter)
     Content *content = &splitter->content;
     fields_end(&splitter->fields);
     content_settle(content, splitter->place == FIELD_OF_PART && innermost(splitter).is_digest);
+    content->is_attachment |=
+        splitter->place == FIELD_OF_INNER_MESSAGE || innermost(splitter).is_attached;
     splitter->use =
         splitter->visitor->begin(splitter->context, content, innermost(splitter).alternative);
     if (splitter->use == PART_ENTER) {
@@ -136,6 +141,7 @@ static bool take_boundary(Splitter *splitter, const Line *line)
         return false;
     bool opens = splitter->open[depth - 1].boundary == opening;
     end_part(splitter, opens && depth == splitter->depth);
+    splitter->open[depth - 1].alternative.version += splitter->open[depth - 1].is_alternative;
     splitter->depth = opens ? depth : depth - 1;
     if (opens)
         begin_header(splitter, FIELD_OF_PART);

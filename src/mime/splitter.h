@@ -17,8 +17,7 @@ typedef enum PartUse {
 typedef struct SplitterVisitor {
     /* Optional. See FieldHandler. */
     void (*field)(void *context, FieldPlace place, Span name, Span value);
-    /* Parts of one multipart/alternative share an `alternative` other than 0. */
-    PartUse (*begin)(void *context, const Content *content, unsigned alternative);
+    PartUse (*begin)(void *context, const Content *content, Alternative alternative);
     void (*body)(void *context, Span decoded);
     /* Comes before the next `begin`. A reader does not see a body that was a preamble. */
     void (*end)(void *context, bool was_preamble);

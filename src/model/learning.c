@@ -1,5 +1,6 @@
 #include "model/learning.h"
 
+#include "bayes/verdict.h"
 #include "model/facts.h"
 #include "model/model_parts.h"
 #include "model/refit_scheduler.h"
@@ -61,6 +62,40 @@ static Outcome forget(Batch *batch, Feedback *feedback, const Report *known)
     return OUTCOME_FORGOTTEN;
 }
 
+/* Adds the report with `tokens` in place of those of `evidence`, which is then brought up to date.
+ */
+static void add_as(Batch *batch, Feedback *feedback, const Tokens *tokens, Evidence *evidence)
+{
+    g_auto(Evidence) lesson = {.tokens = tokens};
+    batch_look_up(batch, feedback->model, &lesson);
+    batch_add_report(batch, feedback->model, &feedback->report, &lesson);
+    batch_look_up(batch, feedback->model, evidence);
+}
+
+/* Padded spam is learned without its filler, provided that this is enough to get it flagged. */
+static bool add_pitch(Batch *batch, Feedback *feedback, Evidence *evidence)
+{
+    g_autoptr(Tokens) pitch = feedback->report.label == LABEL_SPAM ? score_pitch(evidence) : NULL;
+    if (!pitch)
+        return false;
+    add_as(batch, feedback, pitch, evidence);
+    if (verdict_of(score_probability(score_of(evidence).log_odds), THRESHOLDS_DEFAULT) ==
+        VERDICT_SPAM)
+        return true;
+    model_edit_remove(batch_edit(batch, feedback->model), &feedback->report);
+    batch_look_up(batch, feedback->model, evidence);
+    return false;
+}
+
+static void add_message(Batch *batch, Feedback *feedback, Evidence *evidence)
+{
+    g_autoptr(Tokens) lesson = score_lesson(evidence, feedback->report.label);
+    if (lesson)
+        add_as(batch, feedback, lesson, evidence);
+    else
+        batch_add_report(batch, feedback->model, &feedback->report, evidence);
+}
+
 /* A repeat replaces the earlier report too: it has a new time, perhaps better tokens, and is
  * weighed against all that was learned in between. */
 static Outcome add(Batch *batch, Feedback *feedback, const Report *known, Evidence *evidence)
@@ -75,7 +110,8 @@ static Outcome add(Batch *batch, Feedback *feedback, const Report *known, Eviden
         model_edit_remove(batch_edit(batch, feedback->model), known);
         batch_look_up(batch, feedback->model, evidence);
     }
-    batch_add_report(batch, feedback->model, report, evidence);
+    if (!add_pitch(batch, feedback, evidence))
+        add_message(batch, feedback, evidence);
     outbox_note(batch_db(batch), CHANGE_REPORT, feedback->model, &report->digest);
     trim_reports(batch, feedback->model);
     feedback->has_changed_ledger = true;
@@ -149,7 +185,7 @@ void learning_submit(Models *models, Lane *lane, Feedback *feedback)
     bool is_ignored = feedback->outcome == OUTCOME_IGNORED;
     feedback->job = (Job){learn, feedback, feedback->model, .is_patient = feedback->is_bulk,
                           .is_done = is_ignored};
-    models->backlog += tokens_packed_size(feedback->tokens);
+    models->backlog += tokens_size(feedback->tokens);
     if (!is_ignored)
         writer_submit(models->writer, lane, &feedback->job);
 }
@@ -167,7 +203,7 @@ size_t learning_backlog(const Models *models)
 bool learning_wait(Models *models, Feedback *feedback, GError **error)
 {
     bool is_learned = writer_wait(models->writer, &feedback->job, error);
-    models->backlog -= tokens_packed_size(feedback->tokens);
+    models->backlog -= tokens_size(feedback->tokens);
     return is_learned;
 }
 

@@ -5,6 +5,8 @@
 
 enum {
     OPENING_WORDS = 20,
+    STRETCH_WORDS = 8,
+    SUBJECT_WORDS = 24, /* any more are laid out as text, since they may be filler */
     STEM_CHARACTERS = 4,
     SHAPE_RUN = 3, /* words and symbols */
 };
@@ -32,8 +34,10 @@ struct Prose {
     WordTokens words, subject;
     Prefix opening, symbol, stem;
     bool in_subject;
+    bool is_quoting;
     size_t word_count;
-    size_t trailed; /* words and symbols in each trail */
+    size_t stretch_end; /* as a count of words */
+    size_t trailed;     /* words and symbols in each trail */
     Trail pairs, shapes;
 };
 
@@ -47,6 +51,7 @@ Prose *prose_new(TokenSet *set)
     Prose *prose = g_new(Prose, 1);
     *prose = (Prose){
         .set = set,
+        .is_quoting = token_set_is_spelling(set),
         .words = {set, .prefix = NO_PREFIX},
         .subject = {set, .prefix = prefix_of_kind("subject:", TOKEN_SUBJECT)},
         .opening = prefix_of_kind("opening:", TOKEN_OPENING),
@@ -146,6 +151,12 @@ static void add_style(Prose *prose, const Word *word, uint32_t hash)
 static void take(void *context, const Word *word)
 {
     Prose *prose = context;
+    if (prose->word_count == prose->stretch_end) {
+        token_set_begin(prose->set, ROLE_TEXT);
+        prose->stretch_end += STRETCH_WORDS;
+    }
+    if (G_UNLIKELY(prose->is_quoting))
+        token_set_quote(prose->set, word->written, word->after_space);
     uint32_t hash = word_tokens_take(&prose->words, word);
     if (prose->in_subject)
         word_tokens_take(&prose->subject, word);
@@ -164,14 +175,29 @@ Oddities prose_read(Prose *prose, Span text, bool is_subject)
 {
     prose->in_subject = is_subject;
     prose->words.ideograph_size = prose->subject.ideograph_size = 0;
-    return words_find(text, take, prose);
+    prose->stretch_end = is_subject ? MAX(prose->word_count, SUBJECT_WORDS) : prose->word_count;
+    Oddities oddities = words_find(text, take, prose);
+    token_set_begin(prose->set, ROLE_HEADER);
+    return oddities;
 }
 
-void prose_finish(Prose *prose)
+void prose_read_hidden(Prose *prose, Span text)
+{
+    token_set_begin(prose->set, ROLE_HIDDEN);
+    prose->word_count = MAX(prose->word_count, OPENING_WORDS);
+    prose->pairs.size = prose->shapes.size = prose->trailed = 0;
+    prose_read(prose, text, false);
+}
+
+void prose_add_length(Prose *prose)
 {
     size_t bound = (size_t)1 << g_bit_storage(prose->word_count);
     g_autofree char *length = g_strdup_printf("under-%zu-words", bound);
     token_set_add(prose->set, prefix_of_kind("length:", TOKEN_LENGTH), span_of(length));
+}
+
+void prose_free(Prose *prose)
+{
     if (prose->pairs.text) {
         g_string_free(prose->pairs.text, TRUE);
         g_string_free(prose->shapes.text, TRUE);

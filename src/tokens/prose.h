@@ -9,9 +9,14 @@
 typedef struct Prose Prose;
 
 Prose *prose_new(TokenSet *set);
+void prose_free(Prose *prose);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prose, prose_free)
 
-/* Takes the next stretch of text, which is UTF-8. */
+/* Takes the next piece of text, which is UTF-8. Leaves the set in a stretch of ROLE_HEADER. */
 Oddities prose_read(Prose *prose, Span text, bool is_subject);
 
-/* Adds the tokens that depend on all of the text, and frees `prose`. */
-void prose_finish(Prose *prose);
+/* Adds the token for the length of the text so far. */
+void prose_add_length(Prose *prose);
+
+/* Takes all of the hidden text, last. It has a LIMIT_PROSE_BYTES of its own. */
+void prose_read_hidden(Prose *prose, Span text);

@@ -8,6 +8,8 @@ enum {
     RADIX_BITS = 9,
     RADIX = 1 << RADIX_BITS,
     MOVES_PER_HASH_MAX = 4,
+    FIRST_STRETCHES = 128,
+    SHORT_TEXT_STRETCHES = 6, /* no more than a passage */
 };
 
 struct TokenSet {
@@ -16,6 +18,12 @@ struct TokenSet {
     size_t capacity;
     GHashTable *spelled; /* also of tokens past the limit; NULL if nobody asked */
     GHashTable *spellings;
+    GString *quotes;    /* NULL if nobody asked */
+    Stretch *stretches; /* the last is open */
+    size_t stretch_count;
+    size_t stretch_capacity;
+    size_t text_stretches;
+    size_t hidden_start; /* in `hashes`; SIZE_MAX while nothing is hidden */
 };
 
 Prefix prefix_of_kind(const char *text, TokenKind kind)
@@ -31,18 +39,53 @@ static inline uint32_t hash_of(Prefix prefix, const void *bytes, size_t size)
 TokenSet *token_set_new(GHashTable *spellings)
 {
     TokenSet *set = g_new(TokenSet, 1);
-    *set = (TokenSet){g_new(uint32_t, FIRST_CAPACITY), 0, FIRST_CAPACITY, NULL, spellings};
-    if (spellings)
+    *set = (TokenSet){
+        .hashes = g_new(uint32_t, FIRST_CAPACITY),
+        .capacity = FIRST_CAPACITY,
+        .spellings = spellings,
+        .stretches = g_new(Stretch, FIRST_STRETCHES),
+        .stretch_capacity = FIRST_STRETCHES,
+        .hidden_start = SIZE_MAX,
+    };
+    if (spellings) {
         set->spelled = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        set->quotes = g_string_new(NULL);
+    }
+    token_set_begin(set, ROLE_HEADER);
     return set;
 }
 
 void token_set_free(TokenSet *set)
 {
-    if (set->spelled)
+    if (set->spelled) {
         g_hash_table_unref(set->spelled);
+        g_string_free(set->quotes, TRUE);
+    }
+    g_free(set->stretches);
     g_free(set->hashes);
     g_free(set);
+}
+
+void token_set_begin(TokenSet *set, Role role)
+{
+    if (role == ROLE_HIDDEN)
+        set->hidden_start = MIN(set->hidden_start, set->size);
+    if (set->hidden_start != SIZE_MAX)
+        role = ROLE_HIDDEN;
+    if (set->stretch_count == set->stretch_capacity) {
+        set->stretch_capacity *= 2;
+        set->stretches = g_renew(Stretch, set->stretches, set->stretch_capacity);
+    }
+    set->stretches[set->stretch_count++] =
+        (Stretch){role, (uint32_t)set->size, set->quotes ? (uint32_t)set->quotes->len : 0};
+    set->text_stretches += role == ROLE_TEXT;
+}
+
+void token_set_quote(TokenSet *set, Span written, bool after_space)
+{
+    if (after_space)
+        g_string_append_c(set->quotes, ' ');
+    span_append(set->quotes, written);
 }
 
 static inline uint32_t add_hash(TokenSet *set, uint32_t hash)
@@ -146,24 +189,84 @@ static void sort(uint32_t *hashes, uint32_t *spare, size_t size)
     sort_by_two_digits(hashes, spare, size, top);
 }
 
-/* Moves the distinct hashes to the front and returns their number. `ends` is given the position
- * after each one's last repeat. */
-static size_t remove_repeats(uint32_t *hashes, uint32_t *ends, size_t size)
+/* Sorted hashes without repeats. */
+typedef struct Distinct {
+    const uint32_t *hashes;
+    const uint32_t *ends; /* the position that was after each one's last repeat */
+    size_t count;
+    size_t kept; /* an even sample of them */
+} Distinct;
+
+/* Overwrites `hashes` and `spare`, which the result points into. */
+static Distinct find_distinct(uint32_t *hashes, uint32_t *spare, size_t size)
 {
+    if (size == 0)
+        return (Distinct){0};
+    sort(hashes, spare, size);
     size_t last = 0;
     for (size_t i = 0; i < size; i++) {
         last += hashes[i] != hashes[last];
         hashes[last] = hashes[i];
-        ends[last] = (uint32_t)i + 1;
+        spare[last] = (uint32_t)i + 1;
     }
-    return size > 0 ? last + 1 : 0;
+    return (Distinct){hashes, spare, last + 1, MIN(last + 1, TOKENS_MAX)};
+}
+
+static inline size_t sampled(const Distinct *distinct, size_t i)
+{
+    return distinct->count > distinct->kept
+               ? (size_t)((uint64_t)i * distinct->count / distinct->kept)
+               : i;
+}
+
+static Tokens *tokens_of(const Distinct *shown, size_t room, const Layout *layout)
+{
+    Tokens *tokens = tokens_new_with_layout(room, layout);
+    for (size_t i = 0; i < shown->kept; i++) {
+        size_t chosen = sampled(shown, i);
+        uint32_t occurrences = shown->ends[chosen] - (chosen > 0 ? shown->ends[chosen - 1] : 0);
+        tokens->hashes[i] = shown->hashes[chosen];
+        tokens->occurrences[i] = (uint8_t)MIN(occurrences, UINT8_MAX);
+    }
+    return tokens;
+}
+
+/* Leaves in `hidden` only what is not shown as well, and no more than there is room for. */
+static void drop_shown(uint32_t *hashes, Distinct *hidden, const Distinct *shown)
+{
+    size_t count = 0;
+    for (size_t i = 0, other = 0; i < hidden->count; i++) {
+        while (other < shown->count && shown->hashes[other] < hashes[i])
+            other++;
+        if (other == shown->count || shown->hashes[other] != hashes[i])
+            hashes[count++] = hashes[i];
+    }
+    hidden->count = count;
+    hidden->kept = MIN(count, TOKENS_MAX - shown->kept);
+}
+
+/* Merges from the back, where `tokens` has room for them. */
+static void add_hidden(Tokens *tokens, const Distinct *hidden)
+{
+    tokens->hidden = hidden->kept;
+    size_t shown = tokens->count - hidden->kept;
+    for (size_t left = hidden->kept; left > 0; left--) {
+        uint32_t hash = hidden->hashes[sampled(hidden, left - 1)];
+        for (; shown > 0 && tokens->hashes[shown - 1] > hash; shown--) {
+            tokens->hashes[shown + left - 1] = tokens->hashes[shown - 1];
+            tokens->occurrences[shown + left - 1] = tokens->occurrences[shown - 1];
+        }
+        tokens->hashes[shown + left - 1] = hash;
+        tokens->occurrences[shown + left - 1] = 0;
+    }
 }
 
 static void hand_over_spellings(const TokenSet *set, const Tokens *tokens)
 {
     for (size_t i = 0; i < tokens->count; i++)
         g_hash_table_insert(set->spellings, GUINT_TO_POINTER(tokens->hashes[i]),
-                            g_strdup(spelling_of(set, tokens->hashes[i])));
+                            g_strconcat(tokens->occurrences[i] > 0 ? "" : "hidden:",
+                                        spelling_of(set, tokens->hashes[i]), NULL));
 }
 
 /* Replaces the nearest hash, so that the order holds. */
@@ -177,19 +280,30 @@ static void mark_excess(TokenSet *set, Tokens *tokens)
     tokens->occurrences[i] = 1;
 }
 
+/* The result points into `set`. */
+static Layout end_layout(TokenSet *set)
+{
+    if (set->text_stretches <= SHORT_TEXT_STRETCHES && set->hidden_start >= set->size)
+        return (Layout){0};
+    token_set_begin(set, ROLE_MARKUP);
+    return (Layout){set->stretch_count - 1, set->stretches, set->hashes,
+                    set->quotes ? set->quotes->str : ""};
+}
+
 Tokens *token_set_finish(TokenSet *set)
 {
-    g_autofree uint32_t *ends = g_new(uint32_t, set->size + 1);
-    sort(set->hashes, ends, set->size);
-    size_t distinct = remove_repeats(set->hashes, ends, set->size);
-    Tokens *tokens = tokens_new(MIN(distinct, TOKENS_MAX));
-    for (size_t i = 0; i < tokens->count; i++) {
-        size_t chosen = distinct > TOKENS_MAX ? (size_t)((uint64_t)i * distinct / TOKENS_MAX) : i;
-        uint32_t occurrences = ends[chosen] - (chosen > 0 ? ends[chosen - 1] : 0);
-        tokens->hashes[i] = set->hashes[chosen];
-        tokens->occurrences[i] = (uint8_t)MIN(occurrences, UINT8_MAX);
-    }
-    if (distinct > TOKENS_MAX)
+    Layout layout = end_layout(set);
+    size_t size = set->size;
+    size_t split = MIN(set->hidden_start, size);
+    g_autofree uint32_t *hashes = g_new(uint32_t, 2 * size + 1);
+    memcpy(hashes, set->hashes, size * sizeof *hashes);
+    uint32_t *spare = hashes + size;
+    Distinct shown = find_distinct(hashes, spare, split);
+    Distinct hidden = find_distinct(hashes + split, spare + split, size - split);
+    drop_shown(hashes + split, &hidden, &shown);
+    Tokens *tokens = tokens_of(&shown, shown.kept + hidden.kept, &layout);
+    add_hidden(tokens, &hidden);
+    if (shown.count > TOKENS_MAX)
         mark_excess(set, tokens);
     if (set->spellings)
         hand_over_spellings(set, tokens);

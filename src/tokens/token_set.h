@@ -28,6 +28,12 @@ TokenSet *token_set_new(GHashTable *spellings);
 void token_set_free(TokenSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TokenSet, token_set_free)
 
+/* Starts a stretch of the layout; the first is ROLE_HEADER. After ROLE_HIDDEN all are hidden. */
+void token_set_begin(TokenSet *set, Role role);
+
+/* Adds a word to the stretch's quote. Only for a set that is spelling. */
+void token_set_quote(TokenSet *set, Span written, bool after_space);
+
 /* Returns the token's hash. */
 uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text);
 

@@ -12,6 +12,8 @@
 typedef struct Reading {
     TokenSet *set;
     Prose *prose;
+    GString *hidden_text;
+    GString *hidden_links;
     Oddities oddities;
     bool gtube;
 } Reading;
@@ -26,7 +28,14 @@ static void read_text(void *context, Span text)
     Reading *reading = context;
     reading->gtube |= memmem(text.bytes, text.size, GTUBE, strlen(GTUBE)) != NULL;
     reading->oddities |= prose_read(reading->prose, text, false);
+    token_set_begin(reading->set, ROLE_MARKUP);
     url_tokens_find(reading->set, text);
+}
+
+static void add_links(TokenSet *set, Span links)
+{
+    while (links.size > 0)
+        url_tokens_add(set, span_cut(&links, '\0'));
 }
 
 static void read_html(void *context, const Html *html)
@@ -34,8 +43,24 @@ static void read_html(void *context, const Html *html)
     Reading *reading = context;
     for (Span tags = span_of_string(html->tags); tags.size > 0;)
         structure_tokens_add_tag(reading->set, span_cut(&tags, '\0'));
-    for (Span links = span_of_string(html->links); links.size > 0;)
-        url_tokens_add(reading->set, span_cut(&links, '\0'));
+    add_links(reading->set, span_of_string(html->links));
+}
+
+static void keep_hidden(void *context, Span text, Span links)
+{
+    Reading *reading = context;
+    span_append(reading->hidden_text, text);
+    if (text.size > 0)
+        g_string_append_c(reading->hidden_text, '\n');
+    span_append(reading->hidden_links, links);
+}
+
+static void read_hidden(Reading *reading)
+{
+    Span text = span_of_string(reading->hidden_text);
+    prose_read_hidden(reading->prose, text);
+    url_tokens_find(reading->set, text);
+    add_links(reading->set, span_of_string(reading->hidden_links));
 }
 
 static const char *first_charset(const Parts *parts)
@@ -50,14 +75,20 @@ Tokens *tokenize(Mail *mail, GHashTable *spellings, bool *gtube)
 {
     Kept kept = mail_finish(mail);
     g_autoptr(TokenSet) set = token_set_new(spellings);
-    Prose *prose = prose_new(set);
-    Reading reading = {set, prose, kept.oddities, false};
+    g_autoptr(Prose) prose = prose_new(set);
+    g_autoptr(GString) hidden_text = g_string_new(NULL);
+    g_autoptr(GString) hidden_links = g_string_new(NULL);
+    Reading reading = {set, prose, hidden_text, hidden_links, kept.oddities, false};
     reading.oddities |= header_tokens_add(set, prose, kept.fields, first_charset(kept.parts));
     for (size_t i = 0; i < kept.parts->count; i++)
         reading.oddities |= structure_tokens_add_part(set, kept.parts->list[i]);
-    Oddities of_body = body_read(kept.parts, &(BodyVisitor){read_text, read_html, &reading});
-    prose_finish(prose);
+    Oddities of_body =
+        body_read(kept.parts, &(BodyVisitor){read_text, read_html, keep_hidden, &reading});
+    token_set_begin(set, ROLE_MARKUP);
+    prose_add_length(prose);
+    token_set_begin(set, ROLE_HEADER);
     structure_tokens_add_oddities(set, reading.oddities | of_body);
+    read_hidden(&reading);
     if (gtube)
         *gtube = reading.gtube;
     return token_set_finish(set);

@@ -14,5 +14,6 @@ void tokenizer_init(void);
 
 /* Ends `mail`, which takes no more bytes, and returns its tokens. Never fails. `gtube` says whether
  * it holds the standard test string. If `spellings` is not NULL, it is given each token's text:
- * GUINT_TO_POINTER(hash) to valid UTF-8, which the table must free with g_free. */
+ * GUINT_TO_POINTER(hash) to valid UTF-8, which the table must free with g_free. That of a token
+ * which occurs only in hidden text starts with "hidden:". */
 Tokens *tokenize(Mail *mail, GHashTable *spellings, bool *gtube);

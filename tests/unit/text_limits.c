@@ -56,12 +56,17 @@ static const Flood floods[] = {
     {"thai", "\npears ", {"กา"}, " plums", "pears plums"},
     {"overrides", "\npears ", {"\342\200\256a\342\200\254"}, " plums", "pears plums"},
     {"links", "\npears ", {"www.a://"}, " plums", "pears plums"},
-    {"attributes", HTML "<p ", {"a=b "}, ">plums", "plums limit:html-attributes"},
-    {"stray-end-tags", HTML, {"<b>", "</i>"}, "plums", "plums limit:html-depth"},
-    {"misnested-tags", HTML, {"<i><font color=red></i>"}, "plums", "plums limit:html-depth"},
+    {"attributes", HTML "<p ", {"a=b "}, ">plums", "plums -b"},
+    {"stray-end-tags", HTML, {"<b>a ", "</i>a "}, "plums", "plums limit:html-depth"},
+    {"empty-tags", HTML, {"<b>", "</i>"}, "plums", "plums -b -i"},
+    {"misnested-tags", HTML, {"<i><font color=red></i>a "}, "plums", "plums limit:html-depth"},
     {"open-comments", HTML, {"<!-- >"}, "plums", "plums"},
     {"open-styles", HTML, {"<style>"}, "plums", "plums"},
-    {"long-style", HTML "pears<style>", {"td{margin:0}\n"}, "</style>plums", "pears plums -margin"},
+    {"long-style",
+     HTML "pears <style>",
+     {"td{margin:0}\n"},
+     "</style>plums",
+     "pears plums -margin"},
     {"entities", HTML, {"&aa&bb&cc&dd&ee&ff&gg&hh&ii&jj&kk&ll&mm&nn&oo&pp&qq"}, " plums", "plums"},
     {"attachment",
      MIXED "\n--b\nContent-Type: image/png\n\n",
@@ -169,6 +174,59 @@ static void test_large_page_is_read_whole(void)
     assert_tokens(span_of_string(message), "plums -limit:text-size -limit:html-depth");
 }
 
+static void test_many_attributes(void)
+{
+    g_autoptr(GString) message = g_string_new(HTML "<p ");
+    append_times(message, "a=b ", 50000);
+    g_string_append(message, ">plums");
+    assert_tokens(span_of_string(message), "plums limit:html-attributes");
+}
+
+static void test_text_between_blanks(void)
+{
+    static const struct {
+        const char *header, *opener, *blank, *closer;
+    } cases[] = {
+        {"\n", "", " \t\n", ""},
+        {"\n", "", "-=*\n", ""},
+        {"Content-Type: text/plain; charset=utf-8\n\n", "", "\u00a0\u200c\n", ""},
+        {HTML, "", "<div class=a><br></div>&nbsp;&#8204;\n", ""},
+        {HTML, "", "<a href=\"https://example.org/\"></a>", ""},
+        {HTML, "<!--", "a <b>remark</b>\n", "-->"},
+        {HTML, "<style>", "td > b { margin: 0 }\n", "</style>"},
+        {HTML, "<img src=\"data:image/png;base64,", "AAAAAAAA", "\">"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) message = g_string_new(cases[i].header);
+        for (int word = 0; word < 3; word++) {
+            g_string_append(message, cases[i].opener);
+            append_times(message, cases[i].blank, LIMIT_HTML_BYTES / strlen(cases[i].blank));
+            g_string_append_printf(message, "%s plums%d ", cases[i].closer, word);
+        }
+        g_test_message("%s", cases[i].blank);
+        assert_tokens(span_of_string(message), "plums0 plums1 plums2 -remark -margin");
+    }
+}
+
+static void test_attachments_leave_the_body_its_share(void)
+{
+    static const char *const attachments[] = {
+        "--b\nContent-Disposition: attachment\n\n",
+        "--b\nContent-Type: text/html; name=a.html\n\n",
+        "--b\nContent-Type: message/rfc822\n\nTo: a\n\n",
+    };
+    for (size_t kind = 0; kind < G_N_ELEMENTS(attachments); kind++) {
+        g_autoptr(GString) message = g_string_new(MIXED "\n");
+        for (int part = 0; part < 7; part++) {
+            g_string_append(message, part == 3 ? "--b\n\nripe pears\n" : attachments[kind]);
+            append_times(message, "some padding\n", 4500);
+            g_string_append(message, part == 3 ? "plums\n" : "");
+            append_times(message, "some padding\n", 4500);
+        }
+        assert_tokens(span_of_string(message), "plums opening:ripe stem:pear limit:text-size");
+    }
+}
+
 static void test_many_rules(void)
 {
     g_autoptr(GString) message = g_string_new(HTML "<style>");
@@ -229,6 +287,9 @@ int main(int argc, char **argv)
     g_test_add_func("/limits/large-parts", test_large_parts_share_the_limit);
     g_test_add_func("/limits/cut-utf-16", test_cut_utf16);
     g_test_add_func("/limits/large-page", test_large_page_is_read_whole);
+    g_test_add_func("/limits/many-attributes", test_many_attributes);
+    g_test_add_func("/limits/between-blanks", test_text_between_blanks);
+    g_test_add_func("/limits/attachments", test_attachments_leave_the_body_its_share);
     g_test_add_func("/limits/many-rules", test_many_rules);
     g_test_add_func("/limits/many-tokens", test_many_tokens);
     g_test_add_func("/limits/crowded-hashes", test_crowded_hashes);

@@ -1,6 +1,8 @@
 /* Text is found in every charset and encoding, and in broken mail. */
 #include "text_support.h"
 
+#define LETTERS "aa bb cc dd ee ff gg hh ii jj kk ll mm nn oo pp qq rr ss tt uu vv ww xx yy zz"
+
 static const TextCase charsets[] = {
     {"gbk-as-gb2312", SPAN("gb2312\n\n\203\236\273\335"), "優惠 優 惠"},
     {"gb18030-as-gb2312", SPAN("GB2312\n\n\2019\3569\326\320"), "㐀中"},
@@ -120,9 +122,20 @@ static const TextCase multiparts[] = {
      SPAN("alternative; boundary=b\n\n--b\n\nplums online\n--b\nContent-Type: text/html\n\nplums"),
      "plums online -trick:other-alternative"},
     {"alternative-differs",
-     SPAN("alternative; boundary=b\n\n--b\n\nminutes a b c d e f g h i j k l m n o p q r s t u v w "
-          "x y z\n--b\nContent-Type: text/html\n\nplums"),
-     "plums -minutes trick:other-alternative"},
+     SPAN("alternative; boundary=b\n\n--b\n\nminutes " LETTERS
+          "\n--b\nContent-Type: text/html\n\nplums"),
+     "plums -minutes hidden:minutes trick:other-alternative"},
+    {"earlier-html-alternative",
+     SPAN("alternative; boundary=b\n\n--b\nContent-Type: text/html\n\nminutes " LETTERS
+          "\n--b\nContent-Type: text/html\n\nplums"),
+     "plums -minutes hidden:minutes trick:other-alternative"},
+    {"html-in-pieces",
+     SPAN("alternative; boundary=b\n\n--b\n\nplums " LETTERS " figs\n--b\nContent-Type: "
+          "multipart/mixed; boundary=c\n\n--c\nContent-Type: text/html\n\nplums " LETTERS
+          "\n--c\nContent-Type: text/html\n\nfigs\n--c--\n--b--"),
+     "plums figs -trick:other-alternative"},
+    {"first-part-opens", SPAN("mixed; boundary=b\n\n--b\n\nplums " LETTERS "\n--b\n\nfigs"),
+     "opening:plums -opening:figs"},
 };
 
 int main(int argc, char **argv)

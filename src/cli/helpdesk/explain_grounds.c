@@ -71,6 +71,15 @@ static void say_report(const json_t *summary, const json_t *report)
         is(report, "label", "spam") ? "spam" : "good mail", whose(summary, report));
 }
 
+static void say_passage(const json_t *passage)
+{
+    say("Taken as a whole it scores %.3f, but spam is often padded with harmless text. The header "
+        "was judged with this passage%s:",
+        number_of(passage, "whole_score"),
+        flag_of(passage, "hidden") ? ", some or all of which is hidden from the reader" : "");
+    say("\"%s\"", text_of(passage, "text"));
+}
+
 void explain_grounds(const json_t *summary)
 {
     say("%s, score %.3f: %s.", text_of(summary, "verdict"), number_of(summary, "score"),
@@ -84,6 +93,8 @@ void explain_grounds(const json_t *summary)
         say("There are too few reports to judge by; `hamsift stats` says what is missing.");
     } else {
         say_training(summary);
+        if (json_object_get(summary, "passage"))
+            say_passage(json_object_get(summary, "passage"));
         if (json_object_get(summary, "report"))
             say_report(summary, json_object_get(summary, "report"));
         say_acquaintance(summary);

@@ -3,13 +3,28 @@
 #include "daemon/control/handlers.h"
 #include "filter/scan.h"
 
-enum { WORDS_PER_SIDE = 8, OTHERS_PER_SIDE = 5 };
+enum { WORDS_PER_SIDE = 8, OTHERS_PER_SIDE = 5, PASSAGE_CHARACTERS = 2000 };
 
 static int by_falling_part(const void *a, const void *b, void *parts)
 {
     double x = ((const double *)parts)[*(const size_t *)a];
     double y = ((const double *)parts)[*(const size_t *)b];
     return (x < y) - (x > y);
+}
+
+/* Hidden words are no part of the message unless they count against it. */
+static bool is_listed(const Tokens *tokens, const double *parts, size_t i)
+{
+    return tokens->occurrences[i] > 0 || parts[i] > 0 ||
+           token_kind(tokens->hashes[i]) == TOKEN_FRAME;
+}
+
+static json_t *count_listed(const Tokens *tokens, const double *parts)
+{
+    json_int_t count = 0;
+    for (size_t i = 0; i < tokens->count; i++)
+        count += is_listed(tokens, parts, i);
+    return json_integer(count);
 }
 
 /* Words have places of their own: each has a small part, so rarer kinds would crowd them out. */
@@ -21,7 +36,7 @@ static void mark_strongest(const Tokens *tokens, const double *parts, const size
     for (size_t rank = 0; rank < tokens->count; rank++) {
         size_t i = order[side > 0 ? rank : tokens->count - 1 - rank];
         int *places = token_kind(tokens->hashes[i]) == TOKEN_WORD ? &words : &others;
-        is_strong[i] |= side * parts[i] > 0 && (*places)-- > 0;
+        is_strong[i] |= side * parts[i] > 0 && is_listed(tokens, parts, i) && (*places)-- > 0;
     }
 }
 
@@ -51,7 +66,7 @@ static bool send_tokens(Request *request, const Scan *scan, GHashTable *spelling
     bool wants_all = request_flag(request, "all");
     for (size_t rank = 0; rank < tokens->count; rank++) {
         size_t i = order[rank];
-        if (!wants_all && !is_strong[i])
+        if (!(wants_all ? is_listed(tokens, parts, i) : is_strong[i]))
             continue;
         const char *spelling = g_hash_table_lookup(spellings, GUINT_TO_POINTER(tokens->hashes[i]));
         json_t *line = json_pack("{s:s, s:i, s:f, s:o}", "token", spelling, "occurrences",
@@ -77,6 +92,20 @@ static json_t *describe_hold(const Evidence *evidence, const Ruling *ruling)
                      own != 0 && evidence->site ? "personal" : "site");
 }
 
+/* The passage that the score comes from, or NULL. */
+static json_t *describe_passage(const Evidence *evidence)
+{
+    ScorePassage passage = score_passage(evidence);
+    g_autofree char *whole = passage.text;
+    if (!whole)
+        return NULL;
+    g_autofree char *start =
+        g_utf8_substring(whole, 0, MIN(g_utf8_strlen(whole, -1), PASSAGE_CHARACTERS));
+    return json_pack("{s:s+, s:b, s:f}", "text", start, strlen(start) < strlen(whole) ? " …" : "",
+                     "hidden", passage.is_hidden, "whole_score",
+                     score_probability(passage.whole_log_odds));
+}
+
 /* All that bears on the verdict besides the tokens. */
 static json_t *describe_grounds(const Scan *scan, const Ruling *ruling)
 {
@@ -85,11 +114,12 @@ static json_t *describe_grounds(const Scan *scan, const Ruling *ruling)
     g_auto(Addressing) addressing = addressing_of(scan->mail, false);
     const Fact *rule = scan->choice.rule;
     bool is_by_score = !rule && !scan->is_gtube;
-    return json_pack("{s:b, s:s*, s:s*, s:s*, s:s*, s:o*}", "gtube", scan->is_gtube, //
-                     "from", addressing.from,                                        //
-                     "sender", rule ? rule->text : NULL,                             //
-                     "doubt", doubt_names[scan->choice.doubt],                       //
-                     "acquaintance", acquaintances[scan->evidence.acquaintance],     //
+    return json_pack("{s:b, s:s*, s:s*, s:s*, s:s*, s:o*, s:o*}", "gtube", scan->is_gtube, //
+                     "from", addressing.from,                                              //
+                     "sender", rule ? rule->text : NULL,                                   //
+                     "doubt", doubt_names[scan->choice.doubt],                             //
+                     "acquaintance", acquaintances[scan->evidence.acquaintance],           //
+                     "passage", is_by_score ? describe_passage(&scan->evidence) : NULL,    //
                      "report", is_by_score ? describe_hold(&scan->evidence, ruling) : NULL);
 }
 
@@ -112,7 +142,7 @@ json_t *serve_explain(Request *request, GError **error)
     json_t *reply = reply_ruling(&ruling);
     json_object_set_new(reply, "user", reply_model_name(request->model));
     json_object_set_new(reply, "personal_share", json_real(share));
-    json_object_set_new(reply, "tokens", json_integer((json_int_t)scan.tokens->count));
+    json_object_set_new(reply, "tokens", count_listed(scan.tokens, parts));
     json_object_update_new(reply, describe_grounds(&scan, &ruling));
     return reply;
 }
