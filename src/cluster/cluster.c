@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    HEARTBEAT_SECONDS = 5, /* finds a connection that was cut without a word */
+    HEARTBEAT_SECONDS = 5, /* a query this often finds a dead connection */
     RETRY_MIN_MS = 100,
     RETRY_MAX_MS = 3000,
     PRUNE_SECONDS = 3600,
@@ -19,11 +19,11 @@ struct Cluster {
     Models *models;
     Metrics *metrics;
     char *conninfo;
-    int stop; /* these two are eventfds */
+    int stop; /* eventfds: the daemon is stopping; it has committed a write */
     int bell;
     GThread *thread;
 
-    /* The thread's. */
+    /* Only the cluster's thread uses these. */
     ClusterStatus status;
     int retry_ms;
 };

@@ -7,18 +7,19 @@
 
 #include "base/error.h"
 
-/* A chunk is one transaction on each side. The answer to one fits in the server's 8 KB buffer, so
- * nothing is sent before the commit. */
+/* Changes travel in chunks, each one transaction on either side. PostgreSQL's answer to a chunk
+ * fits in its 8 KB buffer, so a host that stops reading cannot keep it from committing. */
 enum { CHUNK_CHANGES = 250, CHUNK_BYTES = 4 * 1024 * 1024 };
 
-/* Refits wait until the host has caught up, but no longer than this: it is scoring meanwhile. */
+/* Refits wait until the host has caught up, but no longer than this, because the host scores mail
+ * meanwhile. */
 enum { UNSETTLED_TIME_MAX = 10 * G_TIME_SPAN_SECOND };
 
 struct Exchange {
     Replica replica;
     Metrics *metrics;
     Postgres *postgres;
-    bool has_era; /* this connection has started one */
+    bool has_era; /* this connection has started an era */
     bool is_enlisted;
     int64_t settled_at;
 };
@@ -79,7 +80,8 @@ static int64_t time_to_offer_from(Gap gap, const News *news)
     return gap == GAP_EXPIRED ? INT64_MAX : -1;
 }
 
-/* This comes before all else that the host publishes, which is later than these erasures. */
+/* Publishes again the erasures that this host remembers. They must go before the outbox, whose
+ * changes are later. */
 static bool erase_again(Exchange *exchange, const News *news, GError **error)
 {
     Replica *replica = &exchange->replica;
@@ -137,8 +139,8 @@ static bool read_news(Exchange *exchange, int max_changes, News *news, bool *has
     return replica_queue_ledger(&exchange->replica, &next, time_to_offer_from(gap, news), error);
 }
 
-/* The cluster's head is saved with the acknowledgement, so that the host would notice if PostgreSQL
- * lost this chunk. */
+/* Reads the cluster's head after publishing, and saves it as the chunk leaves the outbox. The host
+ * will then notice if PostgreSQL loses the chunk. */
 static bool publish_chunk(Exchange *exchange, const GArray *changes, bool *has_rejoined,
                           GError **error)
 {

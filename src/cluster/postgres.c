@@ -81,7 +81,9 @@ static PGconn *dial(const char *conninfo, int stop, GError **error)
     if (!thread) {
         g_atomic_rc_box_release(attempt);
     } else if (await((struct pollfd){done, POLLIN, 0}, -1, stop, -1, error) < 0) {
-        /* At exit OpenSSL frees what a busy attempt is using. One that takes longer is blocked. */
+        /* The daemon is stopping, and at exit OpenSSL frees memory that a busy attempt may be
+         * using, so wait for it. An attempt that takes longer is blocked on the network, and is
+         * safe to leave. */
         if (poll(&(struct pollfd){done, POLLIN, 0}, 1, FAREWELL_MS) > 0)
             g_thread_join(thread);
         else

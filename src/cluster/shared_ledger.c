@@ -11,9 +11,9 @@
 
 #define SILENCE "'" G_STRINGIFY(POSTGRES_SILENCE_SECONDS) "s'"
 
-/* The server, too, must give up on a peer that is gone. It may finish a statement, though: the
- * reset of a huge model can outlast this host's patience, and the next try then finds it published.
- */
+/* The time-outs make the server give up on a host that is gone. There is none for a statement: the
+ * reset of a huge model can take longer than the host waits, and the host's next try then finds it
+ * published. */
 static const char session_settings[] =
     "SET default_transaction_isolation = 'read committed';"
     "SET lock_timeout = " SILENCE "; SET tcp_user_timeout = " SILENCE ";"

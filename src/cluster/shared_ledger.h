@@ -5,14 +5,14 @@
 #include "store/membership.h"
 #include "store/outbox.h"
 
-/* The cluster at one moment, as it concerns one host. */
+/* The cluster's state at one moment, as it concerns one host. docs/cluster.md defines the terms. */
 typedef struct News {
     int64_t cluster;
     int64_t era;
     int64_t head;     /* the number of the last change */
-    int64_t horizon;  /* erasures up to here are gone */
-    int64_t era_head; /* how far the host's era went; -1 if it is not known */
-    int64_t joined;   /* when the host's database brought its reports along; -1 if it has not */
+    int64_t horizon;  /* erasures up to this number have expired */
+    int64_t era_head; /* the last number of the era that the host saw last, or -1 */
+    int64_t joined;   /* when the host's database first joined, or -1 */
     GArray *changes;  /* reports, forgets and resets after the host's position */
     int64_t position; /* the host's, once it has applied them */
 } News;
@@ -35,7 +35,7 @@ bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
  * that cluster's after the loss of all its rows. */
 bool shared_take_over(Postgres *postgres, const Membership *host, GError **error);
 
-/* Records that the host's reports up to `time` have been brought along, unless that is known. */
+/* Records `time` as when the host's database joined, unless an earlier time is recorded. */
 bool shared_enlist(Postgres *postgres, const Membership *host, int64_t time, GError **error);
 
 /* Deletes old erasures, and old bookkeeping. */

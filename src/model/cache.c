@@ -37,10 +37,10 @@ struct Cache {
     size_t max_bytes;
     uint64_t invalidations;
     uint64_t clearings;
-    unsigned strangers; /* look-ups, while it was full, of a model that it did not hold */
+    unsigned strangers; /* misses while the cache was full */
 };
 
-/* What a reader saw before it went to the database. */
+/* What a reader found in the cache before it went to the database. */
 typedef struct Sighting {
     CachedModel *cached;
     bool is_current;
@@ -149,7 +149,7 @@ static void install(Cache *cache, const char *model, CachedModel *cached, const 
     *entry = (Entry){
         .model = g_strdup(model),
         .cached = cached_model_ref(cached),
-        /* A commit since the sighting may have come after the model was read. */
+        /* If any commit came meanwhile, the model may have been read before it. */
         .is_stale = sighting->invalidations != cache->invalidations,
         .bytes = cached_model_exists(cached) ? cached_model_bytes(cached) + ENTRY_OVERHEAD : 0,
         .link.data = entry,

@@ -126,7 +126,7 @@ ModelCounts *cached_model_look_up(CachedModel *cached, Db *db, size_t max_bytes,
         end = segment_end(segments, tokens, first, number);
         if (!segments->indexes[number] && has_room(cached, max_bytes)) {
             read_segment(cached, db, number);
-            max_bytes = 0; /* no message waits for more than one */
+            max_bytes = 0; /* one message waits for at most one segment to be read */
         }
         const CountIndex *index = segments->indexes[number];
         if (index)

@@ -1,4 +1,5 @@
-/* Work for the thread that writes. Outside this folder, these are only allocated, all zero. */
+/* Work for the thread that writes. Code outside this folder only provides these structures, filled
+ * with zeros. */
 #pragma once
 
 #include <glib.h>
@@ -11,18 +12,18 @@ typedef struct Job {
      * changes nothing. It runs again if it has shared a failed transaction with another model's. */
     void (*run)(Batch *batch, void *data);
     void *data;
-    const char *model;        /* that it is for, unless it is alone */
+    const char *model;        /* the model that it changes; unused if `is_alone` */
     GDestroyNotify free_data; /* for a job that nobody waits for */
     bool is_patient;          /* more will follow, so the commit may wait for them */
     bool is_alone;            /* gets a transaction to itself */
 
-    /* The writer's. */
+    /* Only the writer uses these. */
     bool is_done;
     GError *error;
 } Job;
 
-/* One client's waiting jobs, all zero at first. They run in order, and lanes take turns, so that
- * nobody waits for the whole of another's bulk. */
+/* A lane is one client's waiting jobs, all zero at first. They run in order, and lanes take turns,
+ * so that no client waits for the whole of another's bulk training. */
 typedef struct Lane {
     GQueue jobs; /* the writer's */
 } Lane;

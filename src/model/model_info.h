@@ -29,5 +29,5 @@ GArray *model_info_list(Models *models, GError **error);
  * their weights are for. */
 GArray *model_info_reports(Models *models, const char *model, Method *method, GError **error);
 
-/* The time of the latest report in such a list, or 0. */
+/* The time of the latest report in a list from model_info_list, or 0. */
 int64_t model_info_last_report(const GArray *list);

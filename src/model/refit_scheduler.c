@@ -132,7 +132,7 @@ static void refit_one(Sweep *sweep, const char *model, RefitWhen when)
     Size size;
     if (is_wanted(scheduler, model, when, &size, &error)) {
         claim(scheduler, model, size);
-        /* Whoever had the claim may have done the work. */
+        /* Another thread may have refitted the model while this one waited. */
         if (is_wanted(scheduler, model, when == REFIT_ALWAYS ? when : REFIT_IF_DUE, &(Size){0},
                       &error))
             sweep->refitted += refit_model(scheduler->models, model, method_of(scheduler),

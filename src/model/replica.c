@@ -66,7 +66,7 @@ GArray *replica_read_erasures(Replica *replica, int64_t horizon, const Change *l
     return store_end(replica->models->store, db, error) ? g_steal_pointer(&changes) : NULL;
 }
 
-/* One transaction. `run` uses only some of the last four fields. */
+/* One write transaction for the cluster. Each `run` uses only some of the last four fields. */
 typedef struct Step Step;
 struct Step {
     void (*run)(Batch *batch, const Step *step);
@@ -189,7 +189,7 @@ static bool awaits_publication(void *context, const Report *report)
  * reset. */
 static void adopt_reset(Batch *batch, const Step *step, const Change *change)
 {
-    /* A reset that this host made was applied then, and any report since is later. */
+    /* This host applied its own reset when it made it, and its reports since then are later. */
     if (change->origin == step->replica->session)
         return;
     sync_tables_erase(batch_db(batch), &change->model_key);

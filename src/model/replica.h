@@ -1,6 +1,6 @@
-/* This host's database as a copy of a cluster's ledger: the changes that it has yet to publish, and
- * the writes that follow the cluster's changes. Those writes trim no model, and put nothing into
- * the outbox. */
+/* This host's database as a copy of a cluster's ledger. The cluster's thread reads the outbox
+ * through these functions, and applies the cluster's changes. Applying a change trims no model, and
+ * adds nothing to the outbox. docs/cluster.md defines the terms. */
 #pragma once
 
 #include "model/unsettled.h"
@@ -34,10 +34,10 @@ GArray *replica_read_outbox(Replica *replica, size_t max_count, size_t max_bytes
 GArray *replica_read_erasures(Replica *replica, int64_t horizon, const Change *last,
                               size_t max_count, GError **error);
 
-/* Each of the rest is one transaction, which also makes `next` the host's membership. It fails if
- * the database was repaired or replaced since replica_read.
+/* Each function below is one transaction, which also saves `next` as the host's membership. It
+ * fails if the database was repaired or replaced since replica_read.
  *
- * Queues the whole ledger for comparison with the cluster's; see outbox_note_ledger. */
+ * This one queues the whole ledger for comparison with the cluster's; see outbox_note_ledger. */
 bool replica_queue_ledger(Replica *replica, const Membership *next, int64_t offers_after,
                           GError **error);
 

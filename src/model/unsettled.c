@@ -51,7 +51,8 @@ int unsettled_refit(Unsettled *unsettled, GError **error)
 
 void unsettled_hand_over(Unsettled *unsettled)
 {
-    /* In the background, each change of the site would have every user's model looked at. */
+    /* A background refit of the site also looks at every user's model, which would be too much for
+     * each change. */
     if (g_hash_table_remove(unsettled->changed, SITE_MODEL))
         refit_now(unsettled->models, SITE_MODEL, REFIT_IF_DUE_AND_QUICK, NULL);
     if (unsettled->was_site_reset)

@@ -17,5 +17,6 @@ void unsettled_note_reset(Unsettled *unsettled, const char *model);
 /* Refits the models on the caller's thread. Returns how many were refitted, or -1. */
 int unsettled_refit(Unsettled *unsettled, GError **error);
 
-/* Leaves the refits that are due to the background, but for a quick one of the site. */
+/* Leaves the refits that are due to the background thread. The site's model is refitted at once if
+ * that is quick. */
 void unsettled_hand_over(Unsettled *unsettled);

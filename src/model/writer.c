@@ -27,7 +27,7 @@ struct Writer {
     int bell;
     GQueue lanes;    /* those with jobs, in turn */
     Lane unattended; /* jobs that nobody waits for */
-    bool is_awaited; /* someone wants the open batch committed */
+    bool is_awaited; /* a client is waiting for the open batch to commit */
     bool is_stopping;
 };
 

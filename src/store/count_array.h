@@ -1,4 +1,5 @@
-/* Counts in ascending order of hash. Never changed once made, so any thread may read one. */
+/* Token counts, in ascending order of hash. An array never changes once it is made, so any thread
+ * may read it. */
 #pragma once
 
 #include "base/counts.h"

@@ -6,13 +6,16 @@
 #include <math.h>
 
 enum {
-    /* The most counts that a page has on average. Several then fit in one of SQLite's. */
+    /* The most counts that a page has on average. Several pages then fit in one 4 KB block of the
+     * file. */
     PAGE_COUNTS = 256,
-    /* A fold rewrites all N counts, and until then each change has the cache read the patches
-     * again. They are folded when they hold this many times the square root of N. */
+    /* Folding the patches into the pages rewrites all N counts of a model. Keeping the patches has
+     * a cost too, because the cache reads them again after each commit. The two balance when the
+     * patches hold this many times the square root of N. */
     FOLD_FACTOR = 128,
-    /* At this number the newest patches are merged, with each older one that is less than
-     * MERGE_RATIO times their size. So a count is seldom written more than three times. */
+    /* When a model has this many patches, the newest are merged. The merge takes in each older
+     * patch that is less than MERGE_RATIO times its size, so a count is seldom written more than
+     * three times. */
     PATCHES_MAX = 12,
     MERGE_RATIO = 2,
     /* Stepping over this many pages costs less than a new query. */
@@ -20,8 +23,8 @@ enum {
     FIRST_PATCH_SLOT = (1 << PAGE_BITS_MAX) + 1,
 };
 
-/* A row's id is its model's, then a slot: the pages from 1 on, and the patches, oldest first, from
- * FIRST_PATCH_SLOT on. */
+/* The id of a row in `pages` is the model's id followed by the bits of a slot number. Pages have
+ * the slots from 1 on. Patches, oldest first, have those from FIRST_PATCH_SLOT on. */
 static int64_t slot_id(const ModelRow *row, size_t slot)
 {
     return (row->id << (PAGE_BITS_MAX + 1)) + (int64_t)slot;

@@ -8,10 +8,10 @@
 
 enum { PAGE_BITS_MAX = 20 };
 
-/* All patches as one. Never NULL: empty after a failure. */
+/* All the patches, merged into one array. Never NULL: the array is empty after a failure. */
 CountArray *count_pages_read_patches(Db *db, const ModelRow *row);
 
-/* The `count` pages from number `first` on, as one. Never NULL either. */
+/* `count` pages from number `first` on, as one array. Never NULL either. */
 CountArray *count_pages_read(Db *db, const ModelRow *row, size_t first, size_t count);
 
 /* Overwrites the tally of each of the `count` ascending hashes that the pages hold. It reads only
@@ -22,7 +22,8 @@ void count_pages_search(Db *db, const ModelRow *row, const uint32_t *hashes, siz
 /* Every count that is not zero, with the patches applied. */
 CountArray *count_pages_read_all(Db *db, const ModelRow *row);
 
-/* Overrides some counts, or replaces all. Save `row` afterwards. */
+/* count_pages_update overrides some counts, and count_pages_replace replaces them all. Both change
+ * `row`, which the caller must then save. */
 void count_pages_update(Db *db, ModelRow *row, const CountArray *changed);
 void count_pages_replace(Db *db, ModelRow *row, const CountArray *all);
 

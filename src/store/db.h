@@ -1,7 +1,8 @@
 /* A transaction, lent by store.h. One thread at a time.
  *
- * Its first failure sticks: later calls do nothing and find nothing, and ending the transaction
- * rolls it back and gives that error. So the functions that take a `Db` take no `GError`. */
+ * The first failure is remembered. Later calls then do nothing and find nothing, and ending the
+ * transaction rolls it back and returns that error. So the functions that take a `Db` take no
+ * `GError`. */
 #pragma once
 
 #include <glib.h>
@@ -12,7 +13,9 @@ typedef struct Db Db;
 
 bool db_has_failed(const Db *db);
 
-/* A random number, new each time that the file is opened: it may be a backup from then on. */
+/* The session: a random number that is new each time that the file is opened. A cluster tells
+ * outboxes apart by it, because a file that is opened again may be a backup whose numbers were used
+ * before. */
 int64_t db_session(const Db *db);
 
 /* Fails the transaction for a cause outside it. Takes `error`. */

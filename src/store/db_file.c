@@ -85,7 +85,8 @@ static void make_side_files_writable(const DbFile *file)
             chmod(paths[i], status.st_mode | S_IWUSR);
 }
 
-/* SQLite overwrites a file of one byte, and any file that has a log beside it. */
+/* SQLite's own check is not enough: it would overwrite a foreign file of one byte, or one that has
+ * a log beside it. */
 static bool is_empty_or_sqlite(const DbFile *file)
 {
     char magic[sizeof SQLITE_MAGIC] = "";

@@ -1,5 +1,6 @@
-/* The database as files: holds it against a second daemon, and sees what other programs do to it.
- * SQLite does not: it goes on using a file that was moved, overwritten or made read-only. */
+/* The database's files. This locks them against a second daemon, and notices when another program
+ * moves or overwrites them or makes them read-only. SQLite would not notice, and would go on using
+ * them. */
 #pragma once
 
 #include <glib.h>
@@ -20,19 +21,21 @@ typedef struct DbFile {
 
 DbFile db_file_at(const char *path);
 
-/* Closing any descriptor of the file drops SQLite's locks on it, so these two must not be called
- * while a connection is open. */
+/* Closing any descriptor of the file drops SQLite's locks on it. So db_file_clear and db_file_claim
+ * must not be called while a connection is open. */
 void db_file_clear(DbFile *file);
 
-/* Makes the file that now has the name ready to be opened, creating it if there is none. Fails with
- * EX_UNAVAILABLE if another daemon has it. After any other failure it is still held. */
+/* Locks whichever file is now at `path`, creating it if there is none, so that SQLite can open it.
+ * Fails with EX_UNAVAILABLE if another daemon has the lock. After any other failure the lock is
+ * kept. */
 bool db_file_claim(DbFile *file, GError **error);
 
-/* Takes the files as they are after an attempt to open them, or after a write of our own. */
+/* These record the state of the files, so that later changes can be told from our own. Call the
+ * first after each attempt to open the database, and the second after each write. */
 void db_file_watch(DbFile *file);
 void db_file_note_write(DbFile *file);
 
-/* Whether the name of the file, or of its log, now means another or none. */
+/* Whether the file or its write-ahead log has been deleted or replaced by another file. */
 bool db_file_was_replaced(const DbFile *file);
 
 /* Whether another program has changed the file's contents or permissions. */

@@ -12,7 +12,7 @@ GArray *fact_table_list(Db *db, int64_t model);
 
 int64_t fact_table_count(Db *db, int64_t model, FactKind kind);
 
-/* The Facts of one kind that are past its limit. */
+/* The oldest Facts of one kind that the model would have to drop to be within that kind's limit. */
 GArray *fact_table_surplus(Db *db, int64_t model, FactKind kind);
 
 void fact_table_insert(Db *db, int64_t model, const Fact *fact);

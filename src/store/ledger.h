@@ -8,8 +8,8 @@
 /* Returns false if there is no such report. */
 bool ledger_find(Db *db, int64_t model, const Digest *digest, Report *report);
 
-/* The same for the report with `label` that has been in the ledger longest, among the inferred
- * reports or among the others. */
+/* Finds the report with `label` that arrived first, among the inferred reports or among the others.
+ * Returns false if there is none. */
 bool ledger_find_first(Db *db, int64_t model, bool is_inferred, Label label, Report *report);
 
 /* Every Report of the model, in order of digest. */
@@ -18,7 +18,8 @@ GArray *ledger_list(Db *db, int64_t model);
 /* The report's tokens, for the caller to free; NULL if they are gone or damaged. */
 Tokens *ledger_find_tokens(Db *db, const Report *report);
 
-/* The same for a report that this transaction has seen. Never NULL: no tokens after a failure. */
+/* Like ledger_find_tokens, for a report that must have tokens. Never NULL: if they are missing, the
+ * transaction fails and the result is empty. */
 Tokens *ledger_tokens(Db *db, const Report *report);
 
 /* Sets the report's id. */

@@ -18,5 +18,5 @@ typedef struct Membership {
 Membership membership_read(Db *db);
 void membership_save(Db *db, const Membership *membership);
 
-/* Has the cluster's reports fetched again, after some were lost here. */
+/* Sets the position back, so that the host fetches all the cluster's reports again. */
 void membership_rewind(Db *db);

@@ -23,8 +23,8 @@ GArray *changes_new(void)
     return changes;
 }
 
-/* A change that takes the place of a waiting forget must do that forget's work. Otherwise it might
- * yield to the forgotten report, which the cluster still has, and so bring that back. */
+/* A change that takes the place of a waiting forget must do that forget's work. The cluster still
+ * has the forgotten report, and would keep it in preference to an inferred one. */
 static ChangeKind in_place_of(ChangeKind waiting, ChangeKind kind)
 {
     if (waiting != CHANGE_FORGET && waiting != CHANGE_REPLACE)
@@ -47,8 +47,9 @@ void outbox_note(Db *db, ChangeKind kind, const char *model, const Digest *diges
     SqlValue origin = SQL_INT(db_session(db));
     kind = in_place_of((ChangeKind)sql_integer(db, sql_query(db, SQL_OUTBOX_KIND, model_key, from)),
                        kind);
-    /* A backup may hold the change that this one replaces. If that is from an earlier session, its
-     * number must still be published, or restoring the backup would publish it anew. */
+    /* A backup may hold the change that this one replaces. If that is from an earlier session, a
+     * void takes its place, so that the cluster counts its number as published. Otherwise a host
+     * restored from the backup would publish the old change as new. */
     sql_run(db, SQL_OUTBOX_VOID, model_key, from, to, origin);
     sql_run(db, SQL_OUTBOX_DROP, model_key, from, to);
     sql_run(db, SQL_OUTBOX_INSERT, SQL_INT(kind), origin, model_key, from,

@@ -1,5 +1,6 @@
-/* The changes that a cluster has yet to hear of. The outbox keeps only the last change on each
- * message or fact. It holds neither tokens nor names, which are read when the change is sent. */
+/* The outbox: this host's changes that are not yet published to its cluster. docs/cluster.md
+ * defines the terms. It keeps only the last change to each message or fact. It holds neither tokens
+ * nor names, which are read from the ledger when the change is sent. */
 #pragma once
 
 #include "base/fact.h"
@@ -13,8 +14,8 @@ typedef enum ChangeKind {
     CHANGE_RESET,
     CHANGE_OFFER,   /* a report, unless the cluster has a later change on the message */
     CHANGE_CHECK,   /* asks whether the cluster still has the report */
-    CHANGE_RETRACT, /* a forget, unless the cluster's report is more than inferred */
-    CHANGE_REPLACE, /* a report made after a forget that was still waiting, so it never yields */
+    CHANGE_RETRACT, /* a forget that applies only to an inferred report */
+    CHANGE_REPLACE, /* a report that replaces any other; see in_place_of */
     CHANGE_KINDS,
 
     /* An erasure that the cluster may have lost. It spares reports that are later than its time.
@@ -29,7 +30,7 @@ typedef struct Change {
     int64_t number;   /* ascends, in an outbox or in the cluster */
     Digest model_key; /* digest_of_text of the model's name */
     char *model;      /* NULL if only the key is known */
-    Report report;    /* for a fact or an erasure, only the digest and the time */
+    Report report;    /* of a fact or an erasure: the digest, the time and the source */
     Tokens *tokens;   /* NULL unless it carries a report */
     Fact fact;        /* of kind FACT_NONE unless it carries a fact */
     int64_t erased;   /* of an offer: the time of the last erasure that the report outlived, or 0 */
@@ -60,8 +61,9 @@ GArray *changes_new(void);
  * nothing unless the database is enrolled in a cluster. */
 void outbox_note(Db *db, ChangeKind kind, const char *model, const Digest *digest);
 
-/* Queues every report and fact that is not waiting already: an offer if it was made after `time`,
- * and otherwise a check. The labels come mixed, which is how other hosts learn best. */
+/* Queues every report and fact that is not waiting already: as an offer if it was made after
+ * `time`, and otherwise as a check. They go in order of digest, which mixes spam and ham, so that
+ * other hosts can weigh them well as they arrive. */
 void outbox_note_ledger(Db *db, int64_t time);
 
 /* Whether a change on this message, or a reset of its model, is waiting. */
@@ -73,5 +75,6 @@ int64_t outbox_last_number(Db *db);
 /* The first changes, up to `max_count` of them or about `max_bytes` of tokens. */
 GArray *outbox_read(Db *db, size_t max_count, size_t max_bytes);
 
-/* Returns false if a later change has replaced it. */
+/* Removes a change that was published. Returns false if a later change has replaced it
+ * meanwhile. */
 bool outbox_remove(Db *db, const Change *change);

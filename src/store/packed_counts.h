@@ -1,5 +1,5 @@
-/* Counts as a row of the database holds them. Most tokens were seen a few times under one label,
- * and their counts take half the room. Private to this folder. */
+/* Counts in the form that a row of `pages` holds. Most tokens were seen a few times under one
+ * label, and such a small count is stored in 6 bytes instead of 12. Private to this folder. */
 #pragma once
 
 #include "store/count_array.h"

@@ -8,10 +8,10 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-/* Never NULL: a failure to open sticks like any other. */
+/* Never NULL: a failure to open is remembered like any other; see db.h. */
 Db *db_open(const char *path, bool writable);
 
-/* One that was never opened, and has failed with `cause`, which it takes. */
+/* A connection that was never opened, and has failed with `cause`, which it takes. */
 Db *db_refused(const char *path, GError *cause);
 
 void db_close(Db *db);

@@ -18,7 +18,8 @@ enum {
     BRIEF_PATIENCE_MS = 200,
     WRITE_PATIENCE_MS = 2000,
     IDLE_READERS_MAX = 16,
-    /* Readers that overlap keep the log from starting over. Past this size the writer waits. */
+    /* While readers overlap, SQLite cannot reuse the log, so it grows. Past this size the writer
+     * waits for them and empties it. */
     LOG_SIZE_MAX = 32 * 1024 * 1024,
     ROOM_RESERVE = 1024 * 1024 * 1024,
 };
@@ -69,7 +70,8 @@ static void empty_log(Store *store)
     sqlite3_busy_timeout(handle, BRIEF_PATIENCE_MS);
     /* Failure loses nothing: the log stays, and the next try moves it. */
     int code = sqlite3_wal_checkpoint_v2(handle, NULL, SQLITE_CHECKPOINT_FULL, NULL, NULL);
-    /* At once, or another program's change would pass for ours. Truncating may wait for readers. */
+    /* Record our write before truncating, which may wait for readers. A change that another program
+     * made during that wait would otherwise pass for ours. */
     db_file_note_write(&store->file);
     if (code == SQLITE_OK)
         sqlite3_wal_checkpoint_v2(handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
@@ -151,7 +153,8 @@ static int64_t brief_deadline(void)
     return g_get_monotonic_time() + BRIEF_PATIENCE_MS * G_TIME_SPAN_MILLISECOND;
 }
 
-/* Holds new readers back, unless one stays too long: scanning must not stop for that long. */
+/* Waits for the readers to finish, and keeps new ones out, so that the file can be reopened.
+ * Returns false if they take too long. */
 static bool withdraw(Store *store)
 {
     HOLD(&store->mutex);
@@ -294,7 +297,7 @@ bool store_end(Store *store, Db *db, GError **error)
 
 int store_backup(Store *store, GError **error)
 {
-    static GMutex one_at_a_time; /* so that one name serves */
+    static GMutex one_at_a_time; /* all backups use the same temporary name */
     HOLD(&one_at_a_time);
     Db *db = store_read(store, error);
     if (!db)

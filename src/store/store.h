@@ -37,7 +37,7 @@ int64_t store_size(const Store *store);
 /* Whether the disk has less than 5% and less than 1 GB free. Any thread. */
 bool store_is_short_of_room(const Store *store);
 
-/* The rest is for one thread, the only one that writes. */
+/* The functions below are for one thread, the only one that writes. */
 
 /* Opens or creates the file if it is not open, and opens it again if it was replaced or has failed.
  * Then `reopened` is set, and nothing read earlier still holds. Fails with EX_UNAVAILABLE if
