@@ -140,9 +140,9 @@ static void add_style(Prose *prose, const Word *word, uint32_t hash)
 {
     Item itself = {word->text, hash};
     prose->trailed++;
-    extend(prose, &prose->pairs, itself, word->after_space);
+    extend(prose, &prose->pairs, itself, word->blanks > 0);
     extend(prose, &prose->shapes, word->kind == WORD_SYMBOL ? itself : shape(shape_of(word)),
-           word->after_space);
+           word->blanks > 0);
     size_t stem = size_of_characters(word->text, STEM_CHARACTERS);
     if (stem > 0)
         token_set_add(prose->set, prose->stem, span_first(word->text, stem));
@@ -156,7 +156,7 @@ static void take(void *context, const Word *word)
         prose->stretch_end += STRETCH_WORDS;
     }
     if (G_UNLIKELY(prose->is_quoting))
-        token_set_quote(prose->set, word->written, word->after_space);
+        token_set_quote(prose->set, word->written, word->blanks > 0);
     uint32_t hash = word_tokens_take(&prose->words, word);
     if (prose->in_subject)
         word_tokens_take(&prose->subject, word);
@@ -174,9 +174,10 @@ static void take(void *context, const Word *word)
 Oddities prose_read(Prose *prose, Span text, bool is_subject)
 {
     prose->in_subject = is_subject;
-    prose->words.ideograph_size = prose->subject.ideograph_size = 0;
     prose->stretch_end = is_subject ? MAX(prose->word_count, SUBJECT_WORDS) : prose->word_count;
     Oddities oddities = words_find(text, take, prose);
+    word_tokens_end(&prose->words);
+    word_tokens_end(&prose->subject);
     token_set_begin(prose->set, ROLE_HEADER);
     return oddities;
 }

@@ -12,8 +12,25 @@ static void add_ideograph_pair(WordTokens *tokens, Span text)
     tokens->ideograph_size = text.size;
 }
 
+static void add_joined(WordTokens *tokens, const Word *word)
+{
+    Span joined = spaced_letters_take(&tokens->spaced, word);
+    if (joined.size > 0)
+        token_set_add(tokens->set, tokens->prefix, joined);
+    if (joined.size > strlen("area") && joined.bytes[0] == 'a') /* as in "a p r i z e" */
+        token_set_add(tokens->set, tokens->prefix, span_skip(joined, 1));
+}
+
+void word_tokens_end(WordTokens *tokens)
+{
+    add_joined(tokens, NULL);
+    tokens->ideograph_size = 0;
+}
+
 uint32_t word_tokens_take(WordTokens *tokens, const Word *word)
 {
+    if (spaced_letters_wants(&tokens->spaced, word))
+        add_joined(tokens, word);
     uint32_t hash =
         word->kind == WORD_SYMBOL ? 0 : token_set_add(tokens->set, tokens->prefix, word->text);
     if (word->kind == WORD_IDEOGRAPH)
@@ -30,5 +47,8 @@ static void take(void *tokens, const Word *word)
 
 Oddities word_tokens_add(TokenSet *set, Prefix prefix, Span text)
 {
-    return words_find(text, take, &(WordTokens){set, .prefix = prefix});
+    WordTokens tokens = {set, .prefix = prefix};
+    Oddities oddities = words_find(text, take, &tokens);
+    word_tokens_end(&tokens);
+    return oddities;
 }

@@ -13,16 +13,22 @@ static const Twins cyrillic = {u"аеорсухіАВЕКМНОРСТХУІ", u"
 static const Twins rare_cyrillic = {u"јѕԁһԛԝӏЈЅԚԜӀ", u"jsdhqwlJSQWI"};
 static const Twins greek = {u"οϲϳΑΒΕΖΗΙΚΜΝΟΡΤΥΧϹ", u"ocjABEZHIKMNOPTYXC"};
 /* These pass for Latin only among Latin letters. */
-static const Twins similar = {u"вгикмнптшьѵүҮёїαγεηικνρτυχωօսոհզց",
-                              u"brukmhntwbvyYeiayenikvptuxwounhqg"};
+static const Twins similar = {u"вгикмнптшьѵүҮёїғαγεηικνρτυχωօսոհզց",
+                              u"brukmhntwbvyYeifayenikvptuxwounhqg"};
 /* Small capitals and phonetic letters, which no spelling mixes with others. */
-static const Twins phonetic = {u"ɑɡᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ", u"agabcdefghijklmnoprstuvwyz"};
+static const Twins phonetic = {
+    u"ɑɡᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ",
+    u"agabcdefghijklmnopqrstuvwyz"};
+/* Cherokee, Lisu and Coptic. */
+static const Twins distant = {u"ᎪᏴᏟᎠᎬᏀᎻᎥᎫᏦᏞᎷᏢᎡᏚᎢᏙᎳᎩᏃꓮꓐꓚꓓꓰꓝꓖꓧꓲꓙꓗꓡꓟꓠꓳꓑꓣꓢꓔꓴꓦꓪꓫꓬꓜⲥⲟⲣ",
+                              u"ABCDEGHiJKLMPRSTVWYZABCDEFGHIJKLMNOPRSTUVWXYZcop"};
 
 typedef struct Census {
     int latin;
     int latin_as_cyrillic;
     int foreign;
     int cyrillic;
+    int phonetic;
     int identical; /* foreign letters that cannot be told from Latin ones */
     int similar;
 } Census;
@@ -36,7 +42,7 @@ static UChar translate(UChar c, const UChar *from, const UChar *to)
 
 static UChar identical_latin(UChar c)
 {
-    const Twins *const tables[] = {&cyrillic, &rare_cyrillic, &greek, &phonetic};
+    const Twins *const tables[] = {&cyrillic, &rare_cyrillic, &greek, &phonetic, &distant};
     UChar latin = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(tables) && !latin; i++)
         latin = translate(c, tables[i]->foreign, tables[i]->latin);
@@ -48,11 +54,18 @@ static bool is_cyrillic(UChar32 c)
     return c >= 0x400 && c < 0x530;
 }
 
+static bool is_phonetic(UChar32 c)
+{
+    if (c >= 0x250 && c < 0x2b0)
+        return u_strchr(phonetic.foreign, (UChar)c) != NULL;
+    return (c >= 0x1d00 && c < 0x1d23) || c == u'ꜰ' || c == u'ꜱ' || c == u'ꞯ';
+}
+
 static bool is_foreign(UChar32 c)
 {
-    return (c >= 0x370 && c < 0x590) ||
-           (c >= 0x250 && c < 0x2b0 && u_strchr(phonetic.foreign, (UChar)c)) ||
-           (c >= 0x1d00 && c < 0x1d23) || c == u'ꜰ' || c == u'ꜱ';
+    return c >= 0x250 &&
+           ((c >= 0x370 && c < 0x590) || is_phonetic(c) || (c >= 0x13a0 && c < 0x1400) ||
+            (c >= 0x2c80 && c < 0x2d00) || (c >= 0xa4d0 && c < 0xa500));
 }
 
 /* Whether the text has Latin words, and no letter that only real Russian or Greek would have. */
@@ -80,6 +93,7 @@ static Census take_census(const UChar *word, int32_t size)
         if (is_foreign(word[i])) {
             census.foreign++;
             census.cyrillic += is_cyrillic(word[i]);
+            census.phonetic += is_phonetic(word[i]);
         } else if (u_isalpha(word[i])) {
             census.latin++;
             census.latin_as_cyrillic += u_strchr(cyrillic.latin, word[i]) != NULL;
@@ -88,7 +102,7 @@ static Census take_census(const UChar *word, int32_t size)
     for (int32_t i = 0; i < size && census.foreign > 0; i++) {
         if (identical_latin(word[i]))
             census.identical++;
-        else if (census.latin > 0 && u_strchr(similar.foreign, word[i]))
+        else if (census.latin + census.phonetic > 0 && u_strchr(similar.foreign, word[i]))
             census.similar++;
         else if (is_foreign(word[i]))
             break;
@@ -96,10 +110,10 @@ static Census take_census(const UChar *word, int32_t size)
     return census;
 }
 
-static void make_latin(UChar *word, int32_t size)
+static void make_latin(UChar *word, int32_t size, bool in_small_capitals)
 {
     for (int32_t i = 0; i < size; i++) {
-        UChar latin = identical_latin(word[i]);
+        UChar latin = in_small_capitals && word[i] == u'ǫ' ? 'q' : identical_latin(word[i]);
         latin = latin ? latin : translate(word[i], similar.foreign, similar.latin);
         word[i] = latin ? latin : word[i];
     }
@@ -121,13 +135,10 @@ static bool replace_in_word(Lookalikes *lookalikes, UChar *word, int32_t size)
     bool may_be_latin = census.identical + census.similar == census.foreign;
     bool may_be_cyrillic = census.latin > 0 && census.cyrillic == census.foreign &&
                            census.latin_as_cyrillic == census.latin;
-    bool has_small_capital = false;
-    for (int32_t i = 0; i < size; i++)
-        has_small_capital |= word[i] >= 0x1d00 && is_foreign(word[i]);
-    bool plainly_latin = census.latin > census.foreign || has_small_capital ||
+    bool plainly_latin = census.latin > census.foreign || census.phonetic > 0 ||
                          (census.latin > census.similar && !may_be_cyrillic);
     if (may_be_latin && (plainly_latin || text_is_latin(lookalikes)))
-        make_latin(word, size);
+        make_latin(word, size, census.phonetic > 0);
     else if (may_be_cyrillic)
         make_cyrillic(word, size);
     else

@@ -1,6 +1,7 @@
 #include "words/unicode_words.h"
 
 #include "mime/limits.h"
+#include "words/decorations.h"
 #include "words/lookalikes.h"
 
 #include <unicode/ubrk.h>
@@ -13,9 +14,7 @@
 #define POP_DIRECTION "\xe2\x80\xac"
 
 enum {
-    FIRST_MARK = 0x300, /* the accents that go on Latin letters */
-    LAST_MARK = 0x36f,
-    END_OF_ALPHABETS = 0x530, /* Latin, Greek and Cyrillic */
+    HAIR_SPACE = 0x200a,
     THAI_NIKHAHIT = 0xe4d,
     THAI_SARA_AA = 0xe32,
     THAI_SARA_AM = 0xe33,
@@ -39,7 +38,7 @@ struct UnicodeWords {
     Units seen;
     Units normal;
     Units folded; /* one word */
-    bool after_space;
+    unsigned blanks;
     UBreakIterator *dictionary; /* opened when first needed */
 };
 
@@ -82,7 +81,7 @@ static bool is_common_ideograph(UChar32 c)
 
 static bool is_invisible(UChar32 c)
 {
-    return (u_charType(c) == U_CONTROL_CHAR && !u_isUWhiteSpace(c)) ||
+    return c == HAIR_SPACE || (u_charType(c) == U_CONTROL_CHAR && !u_isUWhiteSpace(c)) ||
            u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT);
 }
 
@@ -90,13 +89,6 @@ static bool is_invisible(UChar32 c)
 static bool is_mark(UChar32 c)
 {
     return (U_GET_GC_MASK(c) & U_GC_M_MASK) || c == 0xff9e || c == 0xff9f;
-}
-
-/* Circled, full-width, mathematical and squared Latin letters. */
-static bool is_styled_letter(UChar32 c)
-{
-    return (c >= 0x24b6 && c <= 0x24e9) || (c >= 0xff21 && c <= 0xff5a && u_isalpha(c)) ||
-           (c >= 0x1d400 && c <= 0x1d7ff) || (c >= 0x1f130 && c <= 0x1f189);
 }
 
 static bool needs_no_joiner(UChar32 c)
@@ -113,6 +105,7 @@ static void keep_visible(UnicodeWords *words, Span run)
     UChar32 previous = ' ';
     int marks = 0;
     bool skipped = false;
+    FlagRun flags = {run.bytes, false};
     for (const char *at = run.bytes; at < span_end(run); at = g_utf8_next_char(at)) {
         UChar32 c = (UChar32)g_utf8_get_char(at);
         bool ordinary = is_common_ideograph(c) || (c >= ' ' && c < 0x7f);
@@ -127,9 +120,11 @@ static void keep_visible(UnicodeWords *words, Span run)
         }
         if (skipped && needs_no_joiner(previous) && needs_no_joiner(c))
             words->oddities |= ODD_INVISIBLE;
-        if (is_styled_letter(c)) {
+        UChar32 letter =
+            ordinary ? 0 : decorations_plain_letter(&flags, c, span_between(at, span_end(run)));
+        if (letter) {
             words->oddities |= ODD_STYLED_LETTERS;
-            c = c >= 0x1f150 ? 'a' + (c - 0x1f150) % 32 : c; /* NFKC leaves white on black alone */
+            c = letter;
         }
         if (c == 0x2122) /* "Brand™" is not "brandtm" */
             c = 0xae;
@@ -153,24 +148,40 @@ static void normalise(const Units *from, bool fold, Units *to)
     to->size = U_SUCCESS(status) ? size : 0;
 }
 
-/* Drops the marks on ASCII letters that made no letter, such as strokes through a word. Rejoins the
- * Thai vowel that NFKC splits, since the dictionary knows it only whole. */
+/* Drops the marks that only decorate. Rejoins the Thai vowel that NFKC splits, since the dictionary
+ * knows it only whole. */
 static Oddities tidy(Units *units)
 {
     Oddities oddities = 0;
     int32_t size = 0;
-    for (int32_t i = 0; i < units->size; i++) {
-        UChar c = units->at[i];
-        UChar previous = size > 0 ? units->at[size - 1] : ' ';
-        if (previous == THAI_NIKHAHIT && c == THAI_SARA_AA)
+    UChar32 previous = ' ';
+    for (int32_t offset = 0; offset < units->size;) {
+        UChar32 c = next_character(units, &offset);
+        if (previous == THAI_NIKHAHIT && c == THAI_SARA_AA) {
             units->at[size - 1] = THAI_SARA_AM;
-        else if (c < FIRST_MARK || c > LAST_MARK || previous >= 0x80)
-            units->at[size++] = c;
-        else if (g_ascii_isalpha(previous))
-            oddities = ODD_STYLED_LETTERS;
+        } else if (decorations_is_stray_mark(previous, c)) {
+            oddities |= u_isalpha(previous) ? ODD_STYLED_LETTERS : 0;
+            continue;
+        } else {
+            U16_APPEND_UNSAFE(units->at, size, c);
+        }
+        previous = c;
     }
     units->size = size;
     return oddities;
+}
+
+static void drop_marks_on_alphabets(Units *units)
+{
+    int32_t size = 0;
+    UChar32 base = ' ';
+    for (int32_t offset = 0; offset < units->size;) {
+        UChar32 c = next_character(units, &offset);
+        base = is_mark(c) ? base : c;
+        if (base == c || !decorations_is_alphabetic(base))
+            U16_APPEND_UNSAFE(units->at, size, c);
+    }
+    units->size = size;
 }
 
 static Class classify(UChar32 c)
@@ -199,13 +210,24 @@ static Span encode(const Units *units, char *buffer)
     return (Span){buffer, U_SUCCESS(status) ? (size_t)size : 0};
 }
 
+static void count_characters(Word *word)
+{
+    const char *end = span_end(word->written);
+    for (const char *at = word->written.bytes; at < end; at = g_utf8_next_char(at)) {
+        word->characters++;
+        word->digits += g_ascii_isdigit(*at);
+        word->capitals += g_unichar_isupper(g_utf8_get_char(at)) != FALSE;
+    }
+}
+
 static void hand_over(UnicodeWords *words, WordKind kind, int32_t start, int32_t end)
 {
     char buffers[2][LIMIT_WORD_BYTES];
     Units units = {.at = words->normal.at + start, .size = end - start};
     Span written = encode(&units, buffers[0]);
-    Word word = {written, written, kind, words->after_space};
+    Word word = {written, written, kind, .blanks = words->blanks};
     if (kind == WORD_LETTERS && written.size > 0) {
+        count_characters(&word);
         normalise(&units, true, &words->folded);
         tidy(&words->folded);
         word.text = encode(&words->folded, buffers[1]);
@@ -214,7 +236,7 @@ static void hand_over(UnicodeWords *words, WordKind kind, int32_t start, int32_t
         words->handler(words->context, &word);
     else
         words->oddities |= ODD_WORD_SIZE;
-    words->after_space = false;
+    words->blanks = 0;
 }
 
 /* Thai, Lao, Khmer and Burmese have no spaces between words. */
@@ -250,7 +272,7 @@ static void split(UnicodeWords *words)
         Class class = classify(next_character(&words->normal, &end));
         if (class == LETTER || class == UNSPACED)
             end = end_of_word(&words->normal, end, class);
-        words->after_space |= class == SPACE;
+        words->blanks += class == SPACE ? OTHER_SPACE_WIDTH : 0;
         if (class == LETTER)
             hand_over(words, WORD_LETTERS, start, end);
         else if (class == UNSPACED)
@@ -260,15 +282,24 @@ static void split(UnicodeWords *words)
     }
 }
 
+static Oddities make_normal(UnicodeWords *words)
+{
+    bool replaced = lookalikes_replace(&words->lookalikes, words->seen.at, words->seen.size);
+    normalise(&words->seen, false, &words->normal);
+    return tidy(&words->normal) | (replaced ? ODD_LOOKALIKE : 0);
+}
+
 static void read_run(UnicodeWords *words, Span run)
 {
     if (run.size == 0)
         return;
     keep_visible(words, run);
-    if (lookalikes_replace(&words->lookalikes, words->seen.at, words->seen.size))
-        words->oddities |= ODD_LOOKALIKE;
-    normalise(&words->seen, false, &words->normal);
-    words->oddities |= tidy(&words->normal);
+    Oddities oddities = make_normal(words);
+    if (oddities & ODD_STYLED_LETTERS) { /* then a mark that makes a letter does so by chance */
+        drop_marks_on_alphabets(&words->seen);
+        oddities |= make_normal(words);
+    }
+    words->oddities |= oddities;
     split(words);
 }
 
@@ -298,9 +329,9 @@ static const char *read_reversed(UnicodeWords *words, Span run, size_t offset)
     return after;
 }
 
-const char *unicode_words_read(UnicodeWords *words, Span run, bool *after_space)
+const char *unicode_words_read(UnicodeWords *words, Span run, unsigned *blanks)
 {
-    words->after_space = *after_space;
+    words->blanks = *blanks;
     const char *after = run.bytes;
     while (after < span_end(run)) {
         Span rest = span_between(after, span_end(run));
@@ -312,7 +343,7 @@ const char *unicode_words_read(UnicodeWords *words, Span run, bool *after_space)
             after = span_end(run);
         }
     }
-    *after_space = words->after_space;
+    *blanks = words->blanks;
     return after;
 }
 

@@ -12,6 +12,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UnicodeWords, unicode_words_free)
 
 /* Hands over the words of `run`, a stretch of the text that starts and ends between words. Returns
  * where reading goes on: at the end of `run`, or later if text is to be shown backwards. */
-const char *unicode_words_read(UnicodeWords *words, Span run, bool *after_space);
+const char *unicode_words_read(UnicodeWords *words, Span run, unsigned *blanks);
 
 Oddities unicode_words_oddities(const UnicodeWords *words);

@@ -14,8 +14,14 @@ typedef struct Word {
     Span text;    /* normalised (NFKC) and case-folded UTF-8, at most LIMIT_WORD_BYTES long */
     Span written; /* the same before case folding */
     WordKind kind;
-    bool after_space; /* or first */
+    unsigned characters; /* these three count those of `written`, in a word of letters */
+    unsigned digits;
+    unsigned capitals;
+    unsigned blanks; /* the width of the white space before it; not 0 for the first */
 } Word;
+
+/* An ASCII space has a width of 1. These are unlike a few of those. */
+enum { OTHER_SPACE_WIDTH = 16, LINE_END_WIDTH = 256 };
 
 typedef void WordHandler(void *context, const Word *word);
 
