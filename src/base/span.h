@@ -22,6 +22,14 @@ static inline char ascii_lower(char c)
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
 }
 
+/* The byte that two hex digits stand for. */
+static inline char ascii_hex_byte(const char *digits)
+{
+    int high = (digits[0] & 0xf) + (digits[0] > '9' ? 9 : 0);
+    int low = (digits[1] & 0xf) + (digits[1] > '9' ? 9 : 0);
+    return (char)(high << 4 | low);
+}
+
 static inline Span span_of(const char *text)
 {
     return (Span){text, strlen(text)};
@@ -123,7 +131,8 @@ static inline size_t span_find_exact(Span span, const char *text, size_t rare)
 static inline size_t span_find(Span span, const char *text)
 {
     size_t offset = 0;
-    while (offset < span.size && !span_starts(span_skip(span, offset), text))
+    while (offset < span.size && ((span.bytes[offset] | 0x20) != (text[0] | 0x20) ||
+                                  !span_starts(span_skip(span, offset), text)))
         offset++;
     return offset;
 }
@@ -179,7 +188,7 @@ static inline void span_append_unescaped(GString *string, Span span)
         char c = *at;
         if (c == '%' && span_end(span) - at > 2 && g_ascii_isxdigit(at[1]) &&
             g_ascii_isxdigit(at[2])) {
-            c = (char)(g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2]));
+            c = ascii_hex_byte(at + 1);
             at += 2;
         }
         string->str[size++] = c;

@@ -2,6 +2,7 @@
 
 #include "words/words.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { FILTER_BITS = 1 << 17, NOTICE_WORDS = 24 };
@@ -16,7 +17,7 @@ typedef struct Comparison {
     size_t missing;
 } Comparison;
 
-static size_t bit_of(const Word *word)
+__attribute__((flatten)) static size_t bit_of(const Word *word)
 {
     return XXH3_64bits(word->text.bytes, word->text.size) % FILTER_BITS;
 }
@@ -53,8 +54,7 @@ bool alternative_differs(Span plain, const ShownWords *shown)
 {
     Comparison comparison = {.shown = shown};
     while (plain.size > 0) { /* plain text spells out the links that HTML holds in its tags */
-        const char *link = memmem(plain.bytes, plain.size, "://", 3);
-        Span text = link ? span_between(plain.bytes, link) : plain;
+        Span text = span_first(plain, span_find_exact(plain, "://", 0));
         words_find(text, look_up, &comparison);
         plain = span_skip(plain, text.size);
         while (plain.size > 0 && g_ascii_isgraph(plain.bytes[0]))

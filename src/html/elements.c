@@ -1,6 +1,6 @@
 #include "html/elements.h"
 
-#include <stdlib.h>
+#include "html/name_index.h"
 
 enum {
     BLOCK = TAG_BLOCK,
@@ -22,7 +22,7 @@ typedef struct KnownTag {
 } KnownTag;
 
 /* clang-format off */
-static const KnownTag known_tags[] = { /* sorted */
+static const KnownTag known_tags[] = {
     {"a", FORMATTING | TAG_ITEM}, {"address", BLOCK}, {"area", VOID}, {"article", BLOCK},
     {"aside", BLOCK}, {"b", FORMATTING}, {"base", VOID}, {"bdo", STYLED}, {"big", FORMATTING},
     {"blockquote", BLOCK}, {"body", TAG_ROOT}, {"br", BLOCK | VOID}, {"button", ITEM},
@@ -45,18 +45,32 @@ static const KnownTag known_tags[] = { /* sorted */
 };
 /* clang-format on */
 
-static int compare_names(const void *name, const void *known)
+static NameIndex tag_index;
+static guint known_hashes[G_N_ELEMENTS(known_tags)];
+static struct {
+    guint cell, paragraph, table;
+} hash_of;
+
+void tags_init(void)
 {
-    return strcmp(name, ((const KnownTag *)known)->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(known_tags); i++) {
+        const char *name = known_tags[i].name;
+        bool is_heading = name[0] == 'h' && g_ascii_isdigit(name[1]); /* any ends any other */
+        known_hashes[i] = g_str_hash(is_heading                     ? "h1"
+                                     : known_tags[i].traits == CELL ? "td"
+                                                                    : name);
+        name_index_add(&tag_index, name, i);
+    }
+    hash_of.cell = g_str_hash("td");
+    hash_of.paragraph = g_str_hash("p");
+    hash_of.table = g_str_hash("table");
 }
 
-Tag tag_of(const char *name)
+Tag tag_of(Span name)
 {
-    const KnownTag *known =
-        bsearch(name, known_tags, G_N_ELEMENTS(known_tags), sizeof *known_tags, compare_names);
-    bool is_heading = known && name[0] == 'h' && g_ascii_isdigit(name[1]); /* any ends any other */
-    bool is_cell = known && known->traits == CELL;
-    return (Tag){g_str_hash(is_heading ? "h1" : is_cell ? "td" : name), known ? known->traits : 0};
+    int known = name_index_find(&tag_index, name);
+    return known == NO_NAME ? (Tag){g_str_hash(name.bytes), 0}
+                            : (Tag){known_hashes[known], known_tags[known].traits};
 }
 
 void elements_init(Elements *elements)
@@ -155,16 +169,16 @@ const Element *elements_close(Elements *elements, Tag tag)
 static void close_implied(Elements *elements, Tag tag)
 {
     if (tag.traits & IN_TABLE)
-        close_within(elements, g_str_hash("td"), TAG_TABLE);
+        close_within(elements, hash_of.cell, TAG_TABLE);
     if (tag.traits & TAG_ITEM)
         close_within(elements, tag.hash, barriers_of(tag) | TAG_LIST);
     if ((tag.traits & TAG_BLOCK) && !(tag.traits & TAG_VOID))
-        close_within(elements, g_str_hash("p"), TAG_BLOCK);
+        close_within(elements, hash_of.paragraph, TAG_BLOCK);
 }
 
 const Element *elements_open(Elements *elements, Tag tag, const Style *style)
 {
-    if ((tag.traits & IN_TABLE) && find_open(elements, g_str_hash("table"), 0) == 0)
+    if ((tag.traits & IN_TABLE) && find_open(elements, hash_of.table, 0) == 0)
         return NULL;
     close_implied(elements, tag);
     Look look = inherit(&elements->open[elements->depth - 1].look, tag, style);

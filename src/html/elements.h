@@ -25,8 +25,11 @@ typedef struct Tag {
     unsigned traits;
 } Tag;
 
-/* `name` is in lower case. */
-Tag tag_of(const char *name);
+/* For html_init. */
+void tags_init(void);
+
+/* `name` is in lower case, and followed by a NUL. */
+Tag tag_of(Span name);
 
 typedef struct Look {
     Colour ink;

@@ -185,7 +185,7 @@ static void note_tag(Reader *reader, const Markup *markup, Span name, const Look
 
 static void take_start_tag(Reader *reader, const Markup *markup, Span name)
 {
-    Tag tag = tag_of(name.bytes);
+    Tag tag = tag_of(name);
     Style style = style_of(reader, markup, tag);
     const Element *element = elements_open(&reader->elements, tag, &style);
     if (element ? element->breaks_words : reader->in_tail)
@@ -208,7 +208,7 @@ static void take_start_tag(Reader *reader, const Markup *markup, Span name)
 
 static void take_end_tag(Reader *reader, Span name)
 {
-    Tag tag = tag_of(name.bytes);
+    Tag tag = tag_of(name);
     const Element *element = elements_close(&reader->elements, tag);
     if (tag.traits & TAG_BLOCK)
         end_line(reader->html.hidden_text);
@@ -274,6 +274,13 @@ static Html html_new(size_t source_size, Oddities oddities)
                   g_string_new(NULL),
                   g_string_new(NULL),
                   oddities};
+}
+
+void html_init(void)
+{
+    markup_init();
+    tags_init();
+    style_init();
 }
 
 Html html_read(Span head, Span tail)

@@ -13,6 +13,9 @@ typedef struct Html {
     Oddities oddities;
 } Html;
 
+/* Call once, before any other thread reads HTML. */
+void html_init(void);
+
 /* Both are UTF-8. `tail` is empty unless the middle was cut out. */
 Html html_read(Span head, Span tail);
 void html_clear(Html *html);

@@ -6,6 +6,7 @@ libhtml_a_SOURCES = \
 	src/html/entities.c src/html/entities.h \
 	src/html/html.c src/html/html.h \
 	src/html/markup.c src/html/markup.h \
+	src/html/name_index.h \
 	src/html/selector.c src/html/selector.h \
 	src/html/style.c src/html/style.h \
 	src/html/stylesheet.c src/html/stylesheet.h \

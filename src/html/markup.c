@@ -1,54 +1,74 @@
 #include "html/markup.h"
 
+#include "html/name_index.h"
 #include "mime/limits.h"
 
 /* Looking for the end of an element that has none costs a pass over the rest. */
 enum { UNCLOSED_SEARCHES = 16 };
 
-static const Span attribute_names[ATTRIBUTE_COUNT] = {
-    [ATTRIBUTE_STYLE] = SPAN("style"),
-    [ATTRIBUTE_CLASS] = SPAN("class"),
-    [ATTRIBUTE_ID] = SPAN("id"),
-    [ATTRIBUTE_HIDDEN] = SPAN("hidden"),
-    [ATTRIBUTE_HREF] = SPAN("href"),
-    [ATTRIBUTE_SRC] = SPAN("src"),
-    [ATTRIBUTE_ACTION] = SPAN("action"),
-    [ATTRIBUTE_BACKGROUND] = SPAN("background"),
-    [ATTRIBUTE_BGCOLOR] = SPAN("bgcolor"),
-    [ATTRIBUTE_COLOR] = SPAN("color"),
-    [ATTRIBUTE_TEXT] = SPAN("text"),
-    [ATTRIBUTE_SIZE] = SPAN("size"),
-    [ATTRIBUTE_MEDIA] = SPAN("media"),
-    [ATTRIBUTE_FORMACTION] = SPAN("formaction"),
-    [ATTRIBUTE_XLINK_HREF] = SPAN("xlink:href"),
-    [ATTRIBUTE_DATA] = SPAN("data"),
-    [ATTRIBUTE_DIR] = SPAN("dir"),
-    [ATTRIBUTE_OPEN] = SPAN("open"),
-    [ATTRIBUTE_ALT] = SPAN("alt"),
-    [ATTRIBUTE_TYPE] = SPAN("type"),
-    [ATTRIBUTE_VALUE] = SPAN("value"),
-    [ATTRIBUTE_PLACEHOLDER] = SPAN("placeholder"),
-    [ATTRIBUTE_HTTP_EQUIV] = SPAN("http-equiv"),
-    [ATTRIBUTE_CONTENT] = SPAN("content"),
-    [ATTRIBUTE_ONLOAD] = SPAN("onload"),
-    [ATTRIBUTE_ONCLICK] = SPAN("onclick"),
-    [ATTRIBUTE_Y] = SPAN("y"),
-    [ATTRIBUTE_DY] = SPAN("dy"),
+static const char *const attribute_names[ATTRIBUTE_COUNT] = {
+    [ATTRIBUTE_STYLE] = "style",
+    [ATTRIBUTE_CLASS] = "class",
+    [ATTRIBUTE_ID] = "id",
+    [ATTRIBUTE_HIDDEN] = "hidden",
+    [ATTRIBUTE_HREF] = "href",
+    [ATTRIBUTE_SRC] = "src",
+    [ATTRIBUTE_ACTION] = "action",
+    [ATTRIBUTE_BACKGROUND] = "background",
+    [ATTRIBUTE_BGCOLOR] = "bgcolor",
+    [ATTRIBUTE_COLOR] = "color",
+    [ATTRIBUTE_TEXT] = "text",
+    [ATTRIBUTE_SIZE] = "size",
+    [ATTRIBUTE_MEDIA] = "media",
+    [ATTRIBUTE_FORMACTION] = "formaction",
+    [ATTRIBUTE_XLINK_HREF] = "xlink:href",
+    [ATTRIBUTE_DATA] = "data",
+    [ATTRIBUTE_DIR] = "dir",
+    [ATTRIBUTE_OPEN] = "open",
+    [ATTRIBUTE_ALT] = "alt",
+    [ATTRIBUTE_TYPE] = "type",
+    [ATTRIBUTE_VALUE] = "value",
+    [ATTRIBUTE_PLACEHOLDER] = "placeholder",
+    [ATTRIBUTE_HTTP_EQUIV] = "http-equiv",
+    [ATTRIBUTE_CONTENT] = "content",
+    [ATTRIBUTE_ONLOAD] = "onload",
+    [ATTRIBUTE_ONCLICK] = "onclick",
+    [ATTRIBUTE_Y] = "y",
+    [ATTRIBUTE_DY] = "dy",
 };
 
-/* Takes bytes up to white space, ">" or one of the two stops. */
-static Span take_until(Span *rest, char stop, char other_stop)
+static NameIndex attribute_index;
+
+void markup_init(void)
 {
-    const char *at = rest->bytes;
-    const char *end = span_end(*rest);
-    while (at < end && !g_ascii_isspace(*at) && *at != '>' && *at != stop && *at != other_stop)
-        at++;
-    Span taken = span_between(rest->bytes, at);
-    *rest = span_between(at, end);
+    for (size_t i = 0; i < ATTRIBUTE_COUNT; i++)
+        name_index_add(&attribute_index, attribute_names[i], i);
+}
+
+enum { ENDS_VALUE = 1, ENDS_TAG_NAME = 2, ENDS_NAME = 4, ENDS_ALL = 7 };
+
+static const guint8 byte_classes[UCHAR_MAX + 1] = {
+    [' '] = ENDS_ALL,
+    ['\t'] = ENDS_ALL,
+    ['\n'] = ENDS_ALL,
+    ['\f'] = ENDS_ALL,
+    ['\r'] = ENDS_ALL,
+    ['>'] = ENDS_ALL,
+    ['/'] = ENDS_TAG_NAME | ENDS_NAME,
+    ['='] = ENDS_NAME,
+};
+
+static inline Span take_until(Span *rest, unsigned class)
+{
+    size_t size = 0;
+    while (size < rest->size && !(byte_classes[(guchar)rest->bytes[size]] & class))
+        size++;
+    Span taken = {rest->bytes, size};
+    *rest = (Span){rest->bytes + size, rest->size - size};
     return taken;
 }
 
-static Span take_value(Span *rest)
+static inline Span take_value(Span *rest)
 {
     *rest = span_trim_start(*rest);
     if (!span_starts(*rest, "="))
@@ -57,40 +77,43 @@ static Span take_value(Span *rest)
     if (span_starts(*rest, "\"") || span_starts(*rest, "'")) {
         char quote = rest->bytes[0];
         *rest = span_skip(*rest, 1);
-        if (span_index(*rest, quote) < rest->size)
-            return span_cut(rest, quote);
+        Span value = span_first(*rest, span_index(*rest, quote));
+        if (value.size < rest->size) {
+            *rest = span_skip(*rest, value.size + 1);
+            return value;
+        }
     }
-    return take_until(rest, '>', '>');
+    return take_until(rest, ENDS_VALUE);
 }
 
 static void keep_attribute(Markup *tag, Span name, Span value)
 {
-    for (Attribute i = 0; i < ATTRIBUTE_COUNT; i++) {
-        if (name.size == attribute_names[i].size && !markup_has(tag, i) &&
-            span_starts(name, attribute_names[i].bytes)) {
-            tag->present |= 1U << i;
-            tag->values[i] = value;
-        }
+    int attribute = name_index_find(&attribute_index, name);
+    if (attribute != NO_NAME && !markup_has(tag, attribute)) {
+        tag->present |= 1U << attribute;
+        tag->values[attribute] = value;
     }
 }
 
-static void take_tag(Span *rest, Markup *tag)
+/* Returns what follows the tag. */
+static Span take_tag(Span rest, Markup *tag)
 {
-    tag->text = take_until(rest, '/', '/');
+    tag->text = take_until(&rest, ENDS_TAG_NAME);
     tag->attribute_count = 0;
     tag->present = 0;
-    while (rest->size > 0) {
-        const char *start = rest->bytes;
-        *rest = span_skip(*rest, 1);
+    while (rest.size > 0) {
+        const char *start = rest.bytes;
+        rest = span_skip(rest, 1);
         if (*start == '>')
-            return;
-        if (*start == '/' || g_ascii_isspace(*start))
+            break;
+        if (byte_classes[(guchar)*start] & ENDS_TAG_NAME)
             continue;
-        Span name = span_between(start, span_end(take_until(rest, '/', '=')));
-        Span value = take_value(rest);
+        Span name = span_between(start, span_end(take_until(&rest, ENDS_NAME)));
+        Span value = take_value(&rest);
         if (++tag->attribute_count <= LIMIT_HTML_ATTRIBUTES)
             keep_attribute(tag, name, value);
     }
+    return rest;
 }
 
 /* `rest` starts after "<!", so that "<!-->" is a whole comment. */
@@ -126,12 +149,10 @@ bool markup_next(MarkupScanner *scanner, Markup *markup)
     bool opens = rest->bytes[0] == '<' && after.size > 0;
     if (opens && starts_with_letter(after)) {
         markup->kind = MARKUP_START;
-        *rest = after;
-        take_tag(rest, markup);
+        *rest = take_tag(after, markup);
     } else if (opens && after.bytes[0] == '/' && starts_with_letter(span_skip(after, 1))) {
         markup->kind = MARKUP_END;
-        *rest = span_skip(after, 1);
-        take_tag(rest, markup);
+        *rest = take_tag(span_skip(after, 1), markup);
     } else if (opens && span_starts(after, "!--")) {
         markup->kind = MARKUP_COMMENT;
         *rest = span_skip(after, 1);
@@ -152,7 +173,7 @@ static bool starts_with_end_tag(Span text, Span name)
     if (!span_starts(text, "</"))
         return false;
     text = span_first(span_skip(text, 2), name.size + 1);
-    Span found = take_until(&text, '/', '/');
+    Span found = take_until(&text, ENDS_TAG_NAME);
     return found.size == name.size && g_ascii_strncasecmp(found.bytes, name.bytes, name.size) == 0;
 }
 

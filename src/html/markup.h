@@ -57,6 +57,9 @@ typedef struct MarkupScanner {
     unsigned unclosed_elements;
 } MarkupScanner;
 
+/* For html_init. */
+void markup_init(void);
+
 /* Returns false at the end. */
 bool markup_next(MarkupScanner *scanner, Markup *markup);
 

@@ -1,5 +1,7 @@
 #include "html/style.h"
 
+#include "html/name_index.h"
+
 #include <limits.h>
 
 enum {
@@ -194,61 +196,63 @@ static int read_clip(Span value)
 }
 
 static const struct {
-    Span name;
+    const char *name;
     Property property;
     int (*read)(Span value);
 } properties[] = {
-    {SPAN("color"), STYLE_INK, read_ink},
-    {SPAN("font-size"), STYLE_TINY, read_font_size},
-    {SPAN("display"), STYLE_DISPLAY, read_display},
-    {SPAN("background"), STYLE_PAPER, read_paper},
-    {SPAN("background-color"), STYLE_PAPER, read_paper},
-    {SPAN("background-image"), STYLE_PAPER, read_image},
-    {SPAN("text-shadow"), STYLE_PAPER, read_image},
-    {SPAN("font"), STYLE_TINY, read_font},
-    {SPAN("visibility"), STYLE_INVISIBLE, read_hidden},
-    {SPAN("opacity"), STYLE_TRANSPARENT, read_opacity},
-    {SPAN("height"), STYLE_NO_HEIGHT, read_extent},
-    {SPAN("max-height"), STYLE_NO_MAX_HEIGHT, read_extent},
-    {SPAN("width"), STYLE_NO_WIDTH, read_extent},
-    {SPAN("max-width"), STYLE_NO_MAX_WIDTH, read_extent},
-    {SPAN("min-height"), STYLE_NO_ROOM, read_room},
-    {SPAN("min-width"), STYLE_NO_ROOM, read_room},
-    {SPAN("padding"), STYLE_NO_ROOM, read_room},
-    {SPAN("padding-bottom"), STYLE_NO_ROOM, read_room},
-    {SPAN("overflow"), STYLE_CROPS, read_overflow},
-    {SPAN("overflow-x"), STYLE_CROPS, read_overflow},
-    {SPAN("overflow-y"), STYLE_CROPS, read_overflow},
-    {SPAN("position"), STYLE_POSITION, read_position},
-    {SPAN("left"), STYLE_FAR_POSITION, read_offset},
-    {SPAN("top"), STYLE_FAR_POSITION, read_offset},
-    {SPAN("right"), STYLE_FAR_POSITION, read_offset},
-    {SPAN("margin-left"), STYLE_FAR_MARGIN, read_offset},
-    {SPAN("margin-top"), STYLE_GONE_IF_BOX, read_offset},
-    {SPAN("text-indent"), STYLE_GONE_IF_BOX, read_offset},
-    {SPAN("clip"), STYLE_CLIPPED_IF_PLACED, read_clip},
-    {SPAN("clip-path"), STYLE_CLIPPED, read_clip},
-    {SPAN("transform"), STYLE_GONE_IF_BOX, read_clip},
-    {SPAN("filter"), STYLE_CLIPPED, read_clip},
-    {SPAN("direction"), STYLE_RIGHT_TO_LEFT, read_direction},
-    {SPAN("unicode-bidi"), STYLE_OVERRIDES_DIRECTION, read_override},
+    {"color", STYLE_INK, read_ink},
+    {"font-size", STYLE_TINY, read_font_size},
+    {"display", STYLE_DISPLAY, read_display},
+    {"background", STYLE_PAPER, read_paper},
+    {"background-color", STYLE_PAPER, read_paper},
+    {"background-image", STYLE_PAPER, read_image},
+    {"text-shadow", STYLE_PAPER, read_image},
+    {"font", STYLE_TINY, read_font},
+    {"visibility", STYLE_INVISIBLE, read_hidden},
+    {"opacity", STYLE_TRANSPARENT, read_opacity},
+    {"height", STYLE_NO_HEIGHT, read_extent},
+    {"max-height", STYLE_NO_MAX_HEIGHT, read_extent},
+    {"width", STYLE_NO_WIDTH, read_extent},
+    {"max-width", STYLE_NO_MAX_WIDTH, read_extent},
+    {"min-height", STYLE_NO_ROOM, read_room},
+    {"min-width", STYLE_NO_ROOM, read_room},
+    {"padding", STYLE_NO_ROOM, read_room},
+    {"padding-bottom", STYLE_NO_ROOM, read_room},
+    {"overflow", STYLE_CROPS, read_overflow},
+    {"overflow-x", STYLE_CROPS, read_overflow},
+    {"overflow-y", STYLE_CROPS, read_overflow},
+    {"position", STYLE_POSITION, read_position},
+    {"left", STYLE_FAR_POSITION, read_offset},
+    {"top", STYLE_FAR_POSITION, read_offset},
+    {"right", STYLE_FAR_POSITION, read_offset},
+    {"margin-left", STYLE_FAR_MARGIN, read_offset},
+    {"margin-top", STYLE_GONE_IF_BOX, read_offset},
+    {"text-indent", STYLE_GONE_IF_BOX, read_offset},
+    {"clip", STYLE_CLIPPED_IF_PLACED, read_clip},
+    {"clip-path", STYLE_CLIPPED, read_clip},
+    {"transform", STYLE_GONE_IF_BOX, read_clip},
+    {"filter", STYLE_CLIPPED, read_clip},
+    {"direction", STYLE_RIGHT_TO_LEFT, read_direction},
+    {"unicode-bidi", STYLE_OVERRIDES_DIRECTION, read_override},
 };
+
+static NameIndex property_index;
+
+void style_init(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
+        name_index_add(&property_index, properties[i].name, i);
+}
 
 void style_parse(Style *style, Span declarations, uint32_t rank)
 {
     while (declarations.size > 0) {
         Span rest = span_cut(&declarations, ';');
-        Span name = span_trim(span_cut(&rest, ':'));
-        for (size_t i = 0; i < G_N_ELEMENTS(properties); i++) {
-            if (name.size != properties[i].name.size ||
-                !span_starts(name, properties[i].name.bytes))
-                continue;
-            int value = properties[i].read(span_trim(span_cut(&rest, '!')));
-            if (value != NO_VALUE)
-                style_set(style, properties[i].property, value,
-                          rank + (rest.size > 0 ? RANK_IMPORTANT : 0));
-            break;
-        }
+        int i = name_index_find(&property_index, span_trim(span_cut(&rest, ':')));
+        int value = i == NO_NAME ? NO_VALUE : properties[i].read(span_trim(span_cut(&rest, '!')));
+        if (value != NO_VALUE)
+            style_set(style, properties[i].property, value,
+                      rank + (rest.size > 0 ? RANK_IMPORTANT : 0));
     }
 }
 

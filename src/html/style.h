@@ -51,12 +51,14 @@ enum {
 typedef struct Style {
     uint32_t ranks[STYLE_COUNT]; /* 0 if not set */
     int values[STYLE_COUNT];
+    uint32_t touched; /* a bit for each property that was ever set */
     uint64_t lineage; /* see stylesheet_apply */
 } Style;
 
 static inline void style_set(Style *style, Property property, int value, uint32_t rank)
 {
     if (rank >= style->ranks[property]) {
+        style->touched |= 1U << property;
         style->ranks[property] = rank;
         style->values[property] = value;
     }
@@ -66,6 +68,9 @@ static inline int style_get(const Style *style, Property property, int otherwise
 {
     return style->ranks[property] ? style->values[property] : otherwise;
 }
+
+/* For html_init. */
+void style_init(void);
 
 /* Reads "name: value; ...", which has no comments. */
 void style_parse(Style *style, Span declarations, uint32_t rank);

@@ -41,9 +41,11 @@ void stylesheet_clear(Stylesheet *sheet)
 
 static void merge(Style *into, const Style *from, uint32_t raise)
 {
-    for (Property i = 0; i < STYLE_COUNT; i++)
+    for (uint32_t left = from->touched; left; left &= left - 1) {
+        Property i = (Property)__builtin_ctz(left);
         if (from->ranks[i])
             style_set(into, i, from->values[i], from->ranks[i] + raise);
+    }
 }
 
 /* What holds whether the rule applies or not. */
@@ -102,11 +104,10 @@ static Oddities add_selector(Stylesheet *sheet, Span text, const Style *style, b
 
 static Oddities add_rule(Stylesheet *sheet, Span selectors, Span declarations, bool certain)
 {
-    static const Style empty;
-    Style style = empty;
+    Style style = {0};
     sheet->position = MIN(sheet->position + 1, RANK_STEP - 1);
     style_parse(&style, declarations, RANK_RULE + sheet->position);
-    if (memcmp(style.ranks, empty.ranks, sizeof style.ranks) == 0)
+    if (!style.touched)
         return 0;
     Oddities oddities = 0;
     while (selectors.size > 0)

@@ -38,8 +38,6 @@ static GMimeParserOptions *unlabelled;
 
 void charset_init(void)
 {
-    if (unlabelled)
-        return;
     g_mime_init();
     unlabelled = g_mime_parser_options_new();
     g_mime_parser_options_set_fallback_charsets(unlabelled,

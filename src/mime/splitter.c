@@ -124,10 +124,10 @@ static bool has_dashes(const Line *line)
     return line->starts && span_starts(line->text, "--");
 }
 
-/* The boundary of an outer multipart also ends those inside it. */
+/* `line` has dashes. The boundary of an outer multipart also ends those inside it. */
 static bool take_boundary(Splitter *splitter, const Line *line)
 {
-    if (!has_dashes(line) || splitter->depth == 0)
+    if (splitter->depth == 0)
         return false;
     Span text = span_trim_end(span_skip(line->text, 2));
     uint64_t opening = content_hash_boundary(text);
@@ -186,13 +186,13 @@ static bool take_header(Splitter *splitter, const Line *line)
         if (separator)
             return true;
     }
-    return take_boundary(splitter, line);
+    return has_dashes(line) && take_boundary(splitter, line);
 }
 
 static void take_line(void *context, const Line *line)
 {
     Splitter *splitter = context;
-    if (take_boundary(splitter, line))
+    if (has_dashes(line) && take_boundary(splitter, line))
         return;
     if (splitter->state == IN_HEADER && take_header(splitter, line))
         return;

@@ -62,7 +62,7 @@ static size_t decode_with(Step *step, Transfer *transfer, Span text, char *out)
                 &transfer->saved);
 }
 
-/* GMime goes byte by byte, so it is given only the escapes. */
+/* GMime goes byte by byte, so it is given only escapes that are broken or cut in two. */
 static size_t decode_quoted(Transfer *transfer, const Line *line, char *out)
 {
     Span text = line->ends ? span_trim_end(line->text) : line->text;
@@ -74,7 +74,10 @@ static size_t decode_quoted(Transfer *transfer, const Line *line, char *out)
         size += plain.size;
         if (line->ends && transfer->state == 0 && escape.size == 1) /* a soft line break */
             return size;
-        if (escape.size > 0)
+        if (transfer->state == 0 && escape.size == 3 && g_ascii_isxdigit(escape.bytes[1]) &&
+            g_ascii_isxdigit(escape.bytes[2]))
+            out[size++] = ascii_hex_byte(escape.bytes + 1);
+        else if (escape.size > 0)
             size += decode_with(g_mime_encoding_quoted_decode_step, transfer, escape, out + size);
         text = span_between(span_end(escape), span_end(text));
     }

@@ -8,7 +8,8 @@ enum {
     STRETCH_WORDS = 8,
     SUBJECT_WORDS = 24, /* any more are laid out as text, since they may be filler */
     STEM_CHARACTERS = 4,
-    SHAPE_RUN = 3, /* words and symbols */
+    PAIR_RUN = 2, /* words and symbols in a token */
+    SHAPE_RUN = 3,
 };
 
 #define KEY_MULTIPLIER G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) /* odd, with its bits well mixed */
@@ -22,7 +23,6 @@ typedef struct Item {
 /* The latest items, and the tokens that runs of them give. */
 typedef struct Trail {
     Prefix prefix;
-    size_t run;               /* items in a token */
     size_t size;              /* of all items and the spaces between them */
     uint64_t keys[SHAPE_RUN]; /* of the last item, the one before it, and so on */
     size_t starts[SHAPE_RUN]; /* the same, in `text` */
@@ -41,9 +41,9 @@ struct Prose {
     Trail pairs, shapes;
 };
 
-static Trail trail_of(const TokenSet *set, Prefix prefix, size_t run)
+static Trail trail_of(const TokenSet *set, Prefix prefix)
 {
-    return (Trail){prefix, run, .text = token_set_is_spelling(set) ? g_string_new("") : NULL};
+    return (Trail){prefix, .text = token_set_is_spelling(set) ? g_string_new("") : NULL};
 }
 
 Prose *prose_new(TokenSet *set)
@@ -57,13 +57,13 @@ Prose *prose_new(TokenSet *set)
         .opening = prefix_of_kind("opening:", TOKEN_OPENING),
         .symbol = prefix_of_kind("symbol:", TOKEN_SYMBOL),
         .stem = prefix_of_kind("stem:", TOKEN_STEM),
-        .pairs = trail_of(set, prefix_of_kind("pair:", TOKEN_PAIR), 2),
-        .shapes = trail_of(set, prefix_of_kind("shape:", TOKEN_SHAPE), SHAPE_RUN),
+        .pairs = trail_of(set, prefix_of_kind("pair:", TOKEN_PAIR)),
+        .shapes = trail_of(set, prefix_of_kind("shape:", TOKEN_SHAPE)),
     };
     return prose;
 }
 
-static void write_down(Trail *trail, Span text, bool after_space)
+G_GNUC_NO_INLINE static void write_down(Trail *trail, Span text, bool after_space)
 {
     if (after_space)
         g_string_append_c(trail->text, ' ');
@@ -73,29 +73,23 @@ static void write_down(Trail *trail, Span text, bool after_space)
 }
 
 /* Mixing the items' keys costs far less than hashing their text again for each run. */
-static inline void extend(Prose *prose, Trail *trail, Item item, bool after_space)
+static inline void extend(Prose *prose, Trail *trail, size_t run, Item item, bool after_space)
 {
-    for (size_t i = SHAPE_RUN - 1; i > 0; i--)
+    for (size_t i = run - 1; i > 0; i--)
         trail->keys[i] = trail->keys[i - 1];
     trail->keys[0] = (uint64_t)item.key << 1 | after_space;
     trail->size += after_space + item.text.size;
-    if (trail->text)
+    if (G_UNLIKELY(trail->text))
         write_down(trail, item.text, after_space);
-    if (prose->trailed < trail->run)
+    if (prose->trailed < run)
         return;
-    uint64_t key = trail->keys[trail->run - 1] >> 1; /* a space before the run is no part of it */
-    for (size_t i = trail->run - 1; i-- > 0;)
+    uint64_t key = trail->keys[run - 1] >> 1; /* a space before the run is no part of it */
+    for (size_t i = run - 1; i-- > 0;)
         key = key * KEY_MULTIPLIER + trail->keys[i];
-    uint32_t hash = token_set_add_key(prose->set, trail->prefix, key);
-    if (trail->text)
+    uint32_t hash = token_set_add_key(prose->set, &trail->prefix, key);
+    if (G_UNLIKELY(trail->text))
         token_set_spell(prose->set, hash, trail->prefix,
-                        span_skip(span_of_string(trail->text), trail->starts[trail->run - 1]));
-}
-
-static bool is_capital(const char *character)
-{
-    return (guchar)*character < 0x80 ? g_ascii_isupper(*character)
-                                     : g_unichar_isupper(g_utf8_get_char(character));
+                        span_skip(span_of_string(trail->text), trail->starts[run - 1]));
 }
 
 /* A shape is told from the others by its first and last bytes and its size. The key's kind is not
@@ -111,20 +105,11 @@ static Span shape_of(const Word *word)
 {
     if (word->kind != WORD_LETTERS)
         return span_of("字");
-    size_t characters = 0;
-    size_t digits = 0;
-    size_t capitals = 0;
-    const char *end = span_end(word->written);
-    for (const char *at = word->written.bytes; at < end; at = g_utf8_next_char(at)) {
-        characters++;
-        digits += g_ascii_isdigit(*at);
-        capitals += is_capital(at);
-    }
-    if (digits > 0)
-        return digits == characters ? span_first(span_of("999999999999"), digits) : span_of("a9");
-    if (capitals > 0)
-        return capitals == characters ? span_of("A") : span_of("Aa");
-    return span_of("a");
+    static const Span by_case[] = {SPAN("a"), SPAN("Aa"), SPAN("A")};
+    if (word->digits == 0)
+        return by_case[(word->capitals > 0) + (word->capitals == word->characters)];
+    return word->digits == word->characters ? span_first(span_of("999999999999"), word->digits)
+                                            : span_of("a9");
 }
 
 /* The size of the first `count` characters, or 0 if there are fewer. */
@@ -136,19 +121,34 @@ static size_t size_of_characters(Span text, size_t count)
     return count == 0 ? (size_t)(at - text.bytes) : 0;
 }
 
+/* Nearly every stem is in ASCII, and is hashed faster for its size being known. */
+static inline void add_stem(Prose *prose, Span text)
+{
+    if (text.size < STEM_CHARACTERS)
+        return;
+    uint32_t start;
+    G_STATIC_ASSERT(sizeof start == STEM_CHARACTERS);
+    memcpy(&start, text.bytes, sizeof start);
+    if (G_LIKELY((start & 0x80808080) == 0)) {
+        token_set_add_inline(prose->set, &prose->stem, (Span){text.bytes, STEM_CHARACTERS});
+        return;
+    }
+    size_t size = size_of_characters(text, STEM_CHARACTERS);
+    if (size > 0)
+        token_set_add(prose->set, prose->stem, span_first(text, size));
+}
+
 static void add_style(Prose *prose, const Word *word, uint32_t hash)
 {
     Item itself = {word->text, hash};
     prose->trailed++;
-    extend(prose, &prose->pairs, itself, word->blanks > 0);
-    extend(prose, &prose->shapes, word->kind == WORD_SYMBOL ? itself : shape(shape_of(word)),
-           word->blanks > 0);
-    size_t stem = size_of_characters(word->text, STEM_CHARACTERS);
-    if (stem > 0)
-        token_set_add(prose->set, prose->stem, span_first(word->text, stem));
+    extend(prose, &prose->pairs, PAIR_RUN, itself, word->blanks > 0);
+    extend(prose, &prose->shapes, SHAPE_RUN,
+           word->kind == WORD_SYMBOL ? itself : shape(shape_of(word)), word->blanks > 0);
+    add_stem(prose, word->text);
 }
 
-static void take(void *context, const Word *word)
+__attribute__((flatten)) static void take(void *context, const Word *word)
 {
     Prose *prose = context;
     if (prose->word_count == prose->stretch_end) {
@@ -161,7 +161,7 @@ static void take(void *context, const Word *word)
     if (prose->in_subject)
         word_tokens_take(&prose->subject, word);
     if (word->kind == WORD_SYMBOL) {
-        hash = token_set_add(prose->set, prose->symbol, word->text);
+        hash = token_set_add_inline(prose->set, &prose->symbol, word->text);
         if (prose->in_subject)
             token_set_add(prose->set, prose->subject.prefix, word->text);
     } else if (prose->word_count++ < OPENING_WORDS) {

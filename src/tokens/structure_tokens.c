@@ -65,9 +65,11 @@ Oddities structure_tokens_add_part(TokenSet *set, const Part *part)
     return content->filename[0] ? add_filename(set, content->filename) : 0;
 }
 
-void structure_tokens_add_tag(TokenSet *set, Span name)
+void structure_tokens_add_tags(TokenSet *set, Span names)
 {
-    token_set_add(set, prefix_of("tag:"), name);
+    Prefix prefix = prefix_of("tag:");
+    while (names.size > 0)
+        token_set_add(set, prefix, span_cut(&names, '\0'));
 }
 
 void structure_tokens_add_oddities(TokenSet *set, Oddities oddities)

@@ -8,6 +8,6 @@
 Oddities structure_tokens_add_part(TokenSet *set, const Part *part);
 
 /* Adds an HTML start tag; `name` is in lower case. */
-void structure_tokens_add_tag(TokenSet *set, Span name);
+void structure_tokens_add_tags(TokenSet *set, Span names); /* each is followed by a NUL */
 
 void structure_tokens_add_oddities(TokenSet *set, Oddities oddities);

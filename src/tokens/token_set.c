@@ -1,7 +1,4 @@
-#include "tokens/token_set.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "tokens/token_log.h"
 
 enum {
     FIRST_CAPACITY = 8192,
@@ -13,9 +10,7 @@ enum {
 };
 
 struct TokenSet {
-    uint32_t *hashes; /* in order of addition, with repeats */
-    size_t size;
-    size_t capacity;
+    TokenLog log;        /* must be the first */
     GHashTable *spelled; /* also of tokens past the limit; NULL if nobody asked */
     GHashTable *spellings;
     GString *quotes;    /* NULL if nobody asked */
@@ -31,17 +26,11 @@ Prefix prefix_of_kind(const char *text, TokenKind kind)
     return (Prefix){text, XXH3_64bits(text, strlen(text)), kind};
 }
 
-static inline uint32_t hash_of(Prefix prefix, const void *bytes, size_t size)
-{
-    return (uint32_t)XXH3_64bits_withSeed(bytes, size, prefix.seed) * TOKEN_KINDS + prefix.kind;
-}
-
 TokenSet *token_set_new(GHashTable *spellings)
 {
     TokenSet *set = g_new(TokenSet, 1);
     *set = (TokenSet){
-        .hashes = g_new(uint32_t, FIRST_CAPACITY),
-        .capacity = FIRST_CAPACITY,
+        .log = {g_new(uint32_t, FIRST_CAPACITY), 0, FIRST_CAPACITY, spellings != NULL},
         .spellings = spellings,
         .stretches = g_new(Stretch, FIRST_STRETCHES),
         .stretch_capacity = FIRST_STRETCHES,
@@ -62,14 +51,14 @@ void token_set_free(TokenSet *set)
         g_string_free(set->quotes, TRUE);
     }
     g_free(set->stretches);
-    g_free(set->hashes);
+    g_free(set->log.hashes);
     g_free(set);
 }
 
 void token_set_begin(TokenSet *set, Role role)
 {
     if (role == ROLE_HIDDEN)
-        set->hidden_start = MIN(set->hidden_start, set->size);
+        set->hidden_start = MIN(set->hidden_start, set->log.size);
     if (set->hidden_start != SIZE_MAX)
         role = ROLE_HIDDEN;
     if (set->stretch_count == set->stretch_capacity) {
@@ -77,7 +66,7 @@ void token_set_begin(TokenSet *set, Role role)
         set->stretches = g_renew(Stretch, set->stretches, set->stretch_capacity);
     }
     set->stretches[set->stretch_count++] =
-        (Stretch){role, (uint32_t)set->size, set->quotes ? (uint32_t)set->quotes->len : 0};
+        (Stretch){role, (uint32_t)set->log.size, set->quotes ? (uint32_t)set->quotes->len : 0};
     set->text_stretches += role == ROLE_TEXT;
 }
 
@@ -88,14 +77,10 @@ void token_set_quote(TokenSet *set, Span written, bool after_space)
     span_append(set->quotes, written);
 }
 
-static inline uint32_t add_hash(TokenSet *set, uint32_t hash)
+void token_set_grow(TokenSet *set)
 {
-    if (G_UNLIKELY(set->size == set->capacity)) {
-        set->capacity *= 2;
-        set->hashes = g_renew(uint32_t, set->hashes, set->capacity);
-    }
-    set->hashes[set->size++] = hash;
-    return hash;
+    set->log.capacity *= 2;
+    set->log.hashes = g_renew(uint32_t, set->log.hashes, set->log.capacity);
 }
 
 static const char *spelling_of(const TokenSet *set, uint32_t hash)
@@ -103,12 +88,7 @@ static const char *spelling_of(const TokenSet *set, uint32_t hash)
     return g_hash_table_lookup(set->spelled, GUINT_TO_POINTER(hash));
 }
 
-bool token_set_is_spelling(const TokenSet *set)
-{
-    return set->spelled != NULL;
-}
-
-G_GNUC_NO_INLINE void token_set_spell(TokenSet *set, uint32_t hash, Prefix prefix, Span text)
+void token_set_spell(TokenSet *set, uint32_t hash, Prefix prefix, Span text)
 {
     if (spelling_of(set, hash))
         return;
@@ -117,22 +97,14 @@ G_GNUC_NO_INLINE void token_set_spell(TokenSet *set, uint32_t hash, Prefix prefi
                         g_strconcat(prefix.text, valid, NULL));
 }
 
-uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text)
+__attribute__((flatten)) uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text)
 {
-    uint32_t hash = hash_of(prefix, text.bytes, text.size);
-    if (G_UNLIKELY(set->spelled))
-        token_set_spell(set, hash, prefix, text);
-    return add_hash(set, hash);
-}
-
-uint32_t token_set_add_key(TokenSet *set, Prefix prefix, uint64_t key)
-{
-    return add_hash(set, hash_of(prefix, &key, sizeof key));
+    return token_set_add_inline(set, &prefix, text);
 }
 
 uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32_t second)
 {
-    uint32_t hash = token_set_add_key(set, prefix, (uint64_t)first << 32 | second);
+    uint32_t hash = token_set_add_key(set, &prefix, (uint64_t)first << 32 | second);
     if (set->spelled && !spelling_of(set, hash))
         g_hash_table_insert(
             set->spelled, GUINT_TO_POINTER(hash),
@@ -141,20 +113,25 @@ uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32
 }
 
 /* Two passes of a radix sort: orders by the bits from `shift` on, and otherwise keeps the order. */
-static void sort_by_two_digits(uint32_t *hashes, uint32_t *spare, size_t size, unsigned shift)
+static inline void sort_by_two_digits(uint32_t *hashes, uint32_t *spare, size_t size,
+                                      unsigned shift)
 {
     uint32_t low[RADIX + 1] = {0};
     uint32_t high[RADIX + 1] = {0};
+#pragma GCC unroll 4
     for (size_t i = 0; i < size; i++) {
         low[(hashes[i] >> shift) % RADIX + 1]++;
         high[(hashes[i] >> (shift + RADIX_BITS)) % RADIX + 1]++;
     }
+#pragma GCC unroll 4
     for (size_t digit = 1; digit < RADIX; digit++) {
         low[digit] += low[digit - 1];
         high[digit] += high[digit - 1];
     }
+#pragma GCC unroll 4
     for (size_t i = 0; i < size; i++)
         spare[low[(hashes[i] >> shift) % RADIX]++] = hashes[i];
+#pragma GCC unroll 4
     for (size_t i = 0; i < size; i++)
         hashes[high[(spare[i] >> (shift + RADIX_BITS)) % RADIX]++] = spare[i];
 }
@@ -204,9 +181,10 @@ static Distinct find_distinct(uint32_t *hashes, uint32_t *spare, size_t size)
         return (Distinct){0};
     sort(hashes, spare, size);
     size_t last = 0;
+    uint32_t previous = hashes[0];
     for (size_t i = 0; i < size; i++) {
-        last += hashes[i] != hashes[last];
-        hashes[last] = hashes[i];
+        last += hashes[i] != previous;
+        hashes[last] = previous = hashes[i];
         spare[last] = (uint32_t)i + 1;
     }
     return (Distinct){hashes, spare, last + 1, MIN(last + 1, TOKENS_MAX)};
@@ -219,14 +197,15 @@ static inline size_t sampled(const Distinct *distinct, size_t i)
                : i;
 }
 
-static Tokens *tokens_of(const Distinct *shown, size_t room, const Layout *layout)
+static Tokens *tokens_of(Distinct shown, size_t room, const Layout *layout)
 {
     Tokens *tokens = tokens_new_with_layout(room, layout);
-    for (size_t i = 0; i < shown->kept; i++) {
-        size_t chosen = sampled(shown, i);
-        uint32_t occurrences = shown->ends[chosen] - (chosen > 0 ? shown->ends[chosen - 1] : 0);
-        tokens->hashes[i] = shown->hashes[chosen];
-        tokens->occurrences[i] = (uint8_t)MIN(occurrences, UINT8_MAX);
+    uint8_t *occurrences = tokens->occurrences;
+    for (size_t i = 0; i < shown.kept; i++) {
+        size_t chosen = sampled(&shown, i);
+        uint32_t count = shown.ends[chosen] - (chosen > 0 ? shown.ends[chosen - 1] : 0);
+        tokens->hashes[i] = shown.hashes[chosen];
+        occurrences[i] = (uint8_t)MIN(count, UINT8_MAX);
     }
     return tokens;
 }
@@ -283,25 +262,25 @@ static void mark_excess(TokenSet *set, Tokens *tokens)
 /* The result points into `set`. */
 static Layout end_layout(TokenSet *set)
 {
-    if (set->text_stretches <= SHORT_TEXT_STRETCHES && set->hidden_start >= set->size)
+    if (set->text_stretches <= SHORT_TEXT_STRETCHES && set->hidden_start >= set->log.size)
         return (Layout){0};
     token_set_begin(set, ROLE_MARKUP);
-    return (Layout){set->stretch_count - 1, set->stretches, set->hashes,
+    return (Layout){set->stretch_count - 1, set->stretches, set->log.hashes,
                     set->quotes ? set->quotes->str : ""};
 }
 
 Tokens *token_set_finish(TokenSet *set)
 {
     Layout layout = end_layout(set);
-    size_t size = set->size;
+    size_t size = set->log.size;
     size_t split = MIN(set->hidden_start, size);
     g_autofree uint32_t *hashes = g_new(uint32_t, 2 * size + 1);
-    memcpy(hashes, set->hashes, size * sizeof *hashes);
+    memcpy(hashes, set->log.hashes, size * sizeof *hashes);
     uint32_t *spare = hashes + size;
     Distinct shown = find_distinct(hashes, spare, split);
     Distinct hidden = find_distinct(hashes + split, spare + split, size - split);
     drop_shown(hashes + split, &hidden, &shown);
-    Tokens *tokens = tokens_of(&shown, shown.kept + hidden.kept, &layout);
+    Tokens *tokens = tokens_of(shown, shown.kept + hidden.kept, &layout);
     add_hidden(tokens, &hidden);
     if (shown.count > TOKENS_MAX)
         mark_excess(set, tokens);

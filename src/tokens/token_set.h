@@ -37,12 +37,6 @@ void token_set_quote(TokenSet *set, Span written, bool after_space);
 /* Returns the token's hash. */
 uint32_t token_set_add(TokenSet *set, Prefix prefix, Span text);
 
-/* Adds the token that `key` stands for: the way for one that is made of others, whose hashes are at
- * hand. Returns its hash, which must be given to token_set_spell if the set is spelling. */
-uint32_t token_set_add_key(TokenSet *set, Prefix prefix, uint64_t key);
-bool token_set_is_spelling(const TokenSet *set);
-void token_set_spell(TokenSet *set, uint32_t hash, Prefix prefix, Span text);
-
 /* Adds the token for two that were added before, spelled as `prefix`, one, a space and the other.
  */
 uint32_t token_set_add_pair(TokenSet *set, Prefix prefix, uint32_t first, uint32_t second);

@@ -20,13 +20,18 @@ typedef struct Reading {
 
 void tokenizer_init(void)
 {
+    static bool is_done;
+    if (is_done)
+        return;
+    is_done = true;
     charset_init();
+    html_init();
 }
 
 static void read_text(void *context, Span text)
 {
     Reading *reading = context;
-    reading->gtube |= memmem(text.bytes, text.size, GTUBE, strlen(GTUBE)) != NULL;
+    reading->gtube |= span_find_exact(text, GTUBE, 0) < text.size;
     reading->oddities |= prose_read(reading->prose, text, false);
     token_set_begin(reading->set, ROLE_MARKUP);
     url_tokens_find(reading->set, text);
@@ -41,8 +46,7 @@ static void add_links(TokenSet *set, Span links)
 static void read_html(void *context, const Html *html)
 {
     Reading *reading = context;
-    for (Span tags = span_of_string(html->tags); tags.size > 0;)
-        structure_tokens_add_tag(reading->set, span_cut(&tags, '\0'));
+    structure_tokens_add_tags(reading->set, span_of_string(html->tags));
     add_links(reading->set, span_of_string(html->links));
 }
 

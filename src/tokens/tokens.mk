@@ -6,6 +6,7 @@ libtokens_a_SOURCES = \
 	src/tokens/prose.c src/tokens/prose.h \
 	src/tokens/redirect.c src/tokens/redirect.h \
 	src/tokens/structure_tokens.c src/tokens/structure_tokens.h \
+	src/tokens/token_log.h \
 	src/tokens/token_set.c src/tokens/token_set.h \
 	src/tokens/tokenizer.c src/tokens/tokenizer.h \
 	src/tokens/url_tokens.c src/tokens/url_tokens.h \

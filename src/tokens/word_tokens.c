@@ -27,7 +27,7 @@ void word_tokens_end(WordTokens *tokens)
     tokens->ideograph_size = 0;
 }
 
-uint32_t word_tokens_take(WordTokens *tokens, const Word *word)
+uint32_t word_tokens_take_joining(WordTokens *tokens, const Word *word)
 {
     if (spaced_letters_wants(&tokens->spaced, word))
         add_joined(tokens, word);

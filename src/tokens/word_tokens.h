@@ -1,7 +1,7 @@
 /* Words as tokens. */
 #pragma once
 
-#include "tokens/token_set.h"
+#include "tokens/token_log.h"
 #include "words/spaced_letters.h"
 
 /* Set the first two members, and leave the rest zero. */
@@ -13,8 +13,19 @@ typedef struct WordTokens {
     SpacedLetters spaced;
 } WordTokens;
 
+/* The part of word_tokens_take for words that may be joined to others. */
+uint32_t word_tokens_take_joining(WordTokens *tokens, const Word *word);
+
 /* Takes the next word of a text and returns its hash, or 0 for a symbol, which gives no token. */
-uint32_t word_tokens_take(WordTokens *tokens, const Word *word);
+static inline uint32_t word_tokens_take(WordTokens *tokens, const Word *word)
+{
+    if (word->kind == WORD_IDEOGRAPH || spaced_letters_wants(&tokens->spaced, word))
+        return word_tokens_take_joining(tokens, word);
+    tokens->ideograph_size = 0;
+    return word->kind == WORD_SYMBOL
+               ? 0
+               : token_set_add_inline(tokens->set, &tokens->prefix, word->text);
+}
 
 /* Adds what the last words of a text leave open. Another text may follow. */
 void word_tokens_end(WordTokens *tokens);

@@ -67,6 +67,18 @@ static inline Word read_ascii(const char *at, const char *end, char *buffer, uns
     return word;
 }
 
+/* After a line end. The text of HTML is mostly such runs of spaces. */
+static inline size_t skip_indentation(const char *at, const char *end, unsigned *blanks)
+{
+    size_t size = 0;
+    for (guint64 others = 0; others == 0;) {
+        others = load_eight(at + size, end) ^ EACH_BYTE * ' ';
+        size += others == 0 ? 8 : (size_t)__builtin_ctzll(others) / 8;
+    }
+    *blanks += LINE_END_WIDTH + (unsigned)size;
+    return size;
+}
+
 /* Returns where the white space at `at` ends, and adds its width to `blanks`. */
 static inline const char *skip_blanks(const char *at, const char *end, unsigned *blanks)
 {
@@ -74,7 +86,7 @@ static inline const char *skip_blanks(const char *at, const char *end, unsigned 
         if (*at == ' ' || *at == '\t' || *at == '\f')
             *blanks += 1;
         else if (*at == '\n')
-            *blanks += LINE_END_WIDTH;
+            at += skip_indentation(at + 1, end, blanks);
         else if (*at == '\r')
             *blanks += at + 1 == end || at[1] != '\n';
         else
