@@ -2,7 +2,7 @@
 #include "text_support.h"
 
 #include "mime/kept_mail.h"
-#include "tokens/token_set.h"
+#include "tokens/token_log.h"
 
 #include <pthread.h>
 
@@ -256,7 +256,7 @@ static void test_crowded_hashes(void)
     g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
     guint pair[2] = {0};
     for (guint key = 1; key <= KEYS; key++) {
-        void *top = GUINT_TO_POINTER(token_set_add_key(set, NO_PREFIX, key) >> LOW_BITS);
+        void *top = GUINT_TO_POINTER(token_set_add_key(set, &NO_PREFIX, key) >> LOW_BITS);
         if (g_hash_table_contains(keys, top)) {
             pair[0] = GPOINTER_TO_UINT(g_hash_table_lookup(keys, top));
             pair[1] = key;
@@ -265,7 +265,7 @@ static void test_crowded_hashes(void)
     }
     g_assert_cmpuint(pair[0], >, 0);
     for (int i = 0; i < 2 * REPEATS; i++)
-        token_set_add_key(set, NO_PREFIX, pair[i % 2]);
+        token_set_add_key(set, &NO_PREFIX, pair[i % 2]);
     g_autoptr(Tokens) tokens = token_set_finish(set);
     size_t repeated = 0;
     for (size_t i = 0; i < tokens->count; i++) {
