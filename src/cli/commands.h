@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 
 typedef struct Invocation {
@@ -9,6 +10,7 @@ typedef struct Invocation {
     char **arguments; /* ends with NULL */
     char *socket;
     char *user;
+    char *days;
     char *since;
     char *until;
     gboolean site;
@@ -31,6 +33,7 @@ Run run_report, run_check;                        /* spam_ham_check.c */
 Run run_explain;                                  /* helpdesk/explain.c */
 Run run_reports, run_forget;                      /* helpdesk/ledger_commands.c */
 Run run_rule, run_senders;                        /* helpdesk/rule_commands.c */
+Run run_days;                                     /* helpdesk/days.c */
 Run run_filter;                                   /* tag_message.c */
 Run run_stats, run_users, run_resolve;            /* status.c */
 Run run_reload, run_refit, run_verify, run_reset; /* admin.c */
@@ -41,6 +44,9 @@ Run run_setup;                                    /* dovecot/setup.c */
 Run run_moved;                                    /* dovecot/moved.c */
 Run run_sync;                                     /* sync/sync.c */
 Run run_eval;                                     /* eval.c */
+
+/* Prints the "trial" field of a reply. */
+void say_trial(const json_t *trial); /* helpdesk/days.c */
 
 /* A slip in a delivery recipe must not cost mail. Unless someone is typing at a terminal, this
  * copies the input to the output, and reports and clears `error`. */

@@ -14,7 +14,7 @@ enum {
     ATTACHED = 1 << 1,
     MOVED = 1 << 6,
     ALL = 1 << 2,
-    PROMETHEUS = 1 << 3,
+    STATS = 1 << 3,
     REPAIR = 1 << 4,
     YES = 1 << 5,
     SYNC = 1 << 7,
@@ -52,7 +52,8 @@ static const Command commands[] = {
     {"filter", run_filter, MODEL, 0, 0, "", "Copy a message from input to output, with headers"},
     {"moved", run_moved, MODEL, 2, MANY, "FROM TO",
      "Report a message as its move between folders suggests"},
-    {"stats", run_stats, MODEL | PROMETHEUS, 0, 0, "", "Show what a model has learned"},
+    {"stats", run_stats, MODEL | STATS, 0, 0, "",
+     "Show what a model has learned, and how well it works"},
     {"export", run_export, MODEL, 0, 0, "", "Write out one model or, for an admin, all"},
     {"reset", run_reset, MODEL | YES, 0, 0, "", "Erase a model"},
     {"eval", run_eval, 0, 0, MANY, "INDEX...",
@@ -84,8 +85,8 @@ static char *overview(void)
 /* The index of the first argument that is neither an option nor an option's value, or `argc`. */
 static int find_command_word(int argc, char **argv)
 {
-    static const char *const with_value[] = {"-s",      "--socket", "-u", "--user",
-                                             "--since", "--until",  NULL};
+    static const char *const with_value[] = {"-s",      "--socket", "-u",     "--user",
+                                             "--since", "--until",  "--days", NULL};
     int at = 1;
     while (at < argc && argv[at][0] == '-')
         at += g_strv_contains(with_value, argv[at]) ? 2 : 1;
@@ -121,7 +122,8 @@ static GOptionContext *describe_options(const Command *command, Invocation *to, 
         {ATTACHED, SWITCH("attached", 0, &to->attached, "Take the messages attached to each")},
         {MOVED, SWITCH("moved", 0, &to->moved, "The user moved it into or out of Junk")},
         {ALL, SWITCH("all", 0, &to->all, "Show every token, with its weight and counts")},
-        {PROMETHEUS, SWITCH("prometheus", 0, &to->prometheus, "Print the daemon's metrics")},
+        {STATS, VALUE("days", 0, &to->days, "Show verdicts and corrections for so many days", "N")},
+        {STATS, SWITCH("prometheus", 0, &to->prometheus, "Print the daemon's metrics")},
         {REPAIR, SWITCH("repair", 0, &to->repair, "Rebuild wrong counts from the ledger")},
         {PERIOD,
          VALUE("since", 0, &to->since, "From then on, such as 2027-01-31 or yesterday", "TIME")},
@@ -251,6 +253,7 @@ int main(int argc, char **argv)
     g_free(invocation.arguments);
     g_free(invocation.socket);
     g_free(invocation.user);
+    g_free(invocation.days);
     g_free(invocation.since);
     g_free(invocation.until);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)

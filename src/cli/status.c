@@ -43,7 +43,7 @@ static void say_cluster(const json_t *cluster)
 
 static int run_prometheus(const Invocation *invocation, GError **error)
 {
-    if (invocation->user || invocation->site || invocation->json) {
+    if (invocation->user || invocation->site || invocation->json || invocation->days) {
         fail(error, EX_USAGE, "--prometheus covers the whole daemon, and takes no other option");
         return EX_USAGE;
     }
@@ -57,6 +57,8 @@ int run_stats(const Invocation *invocation, GError **error)
 {
     if (invocation->prometheus)
         return run_prometheus(invocation, error);
+    if (invocation->days)
+        return run_days(invocation, error);
     g_autoptr(json_t) reply =
         client_call(invocation, (Call){.request = client_request(invocation, "stats")}, error);
     if (reply && invocation->json) {
@@ -67,6 +69,8 @@ int run_stats(const Invocation *invocation, GError **error)
             say_model(json_object_get(reply, "site"));
         if (json_object_get(reply, "cluster"))
             say_cluster(json_object_get(reply, "cluster"));
+        if (json_object_get(reply, "trial"))
+            say_trial(json_object_get(reply, "trial"));
     }
     return EX_OK;
 }

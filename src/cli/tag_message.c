@@ -48,16 +48,18 @@ static bool is_envelope_line(const char *line, const char *end)
            next_line(line, end)[-1] == '\n';
 }
 
-/* Copies fields, less ours, up to the first line that is none. With `past_junk`, up to the blank
- * line, since some mail readers look that far. Returns where it stopped. */
-static const char *put_fields(const char *line, const char *end, bool past_junk, bool *is_line_open)
+/* Copies fields, less ours from `first_own` on, up to the first line that is none. With
+ * `past_junk`, up to the blank line, since some mail readers look that far. Returns where it
+ * stopped. */
+static const char *put_fields(const char *line, const char *end, int first_own, bool past_junk,
+                              bool *is_line_open)
 {
     for (bool is_ours = false; !is_blank(line, end);) {
         const char *colon = find_colon(line);
         if (*line != ' ' && *line != '\t') {
             if (!colon && !past_junk)
                 break;
-            is_ours = colon && header_index(line, (size_t)(colon - line)) >= 0;
+            is_ours = colon && header_index(line, (size_t)(colon - line)) >= first_own;
         }
         const char *next = next_line(line, end);
         if (!is_ours) {
@@ -69,8 +71,10 @@ static const char *put_fields(const char *line, const char *end, bool past_junk,
     return line;
 }
 
-static void put_tagged(const GString *message, const json_t *headers)
+static void put_tagged(const GString *message, const json_t *reply)
 {
+    const json_t *headers = json_object_get(reply, "headers");
+    int first_own = header_first_own(flag_of(reply, "trial"));
     const char *start = message->str;
     const char *end = start + message->len;
     if (g_str_has_prefix(start, UTF8_BOM))
@@ -82,7 +86,8 @@ static void put_tagged(const GString *message, const json_t *headers)
     const char *newline = first_end - start > 1 && first_end[-2] == '\r' ? "\r\n" : "\n";
 
     bool is_line_open = false;
-    const char *rest = find_colon(start) ? put_fields(start, end, false, &is_line_open) : start;
+    const char *rest =
+        find_colon(start) ? put_fields(start, end, first_own, false, &is_line_open) : start;
     for (size_t i = 0; i < json_array_size(headers); i++, is_line_open = false)
         printf("%s%s%s", is_line_open ? newline : "", json_string_value(json_array_get(headers, i)),
                newline);
@@ -90,7 +95,7 @@ static void put_tagged(const GString *message, const json_t *headers)
     if (rest == start && !is_blank(rest, end) && json_array_size(headers) > 0)
         (void)fputs(newline, stdout);
     else
-        rest = put_fields(rest, end, true, &is_line_open);
+        rest = put_fields(rest, end, first_own, true, &is_line_open);
     put(rest, end);
 }
 
@@ -133,7 +138,7 @@ int run_filter(const Invocation *invocation, GError **error)
     g_autoptr(GError) cause = NULL;
     g_autoptr(json_t) reply = client_call(invocation, call, &cause);
     if (reply)
-        put_tagged(message, json_object_get(reply, "headers"));
+        put_tagged(message, reply);
     else
         put_unchanged(message->str, message->len, cause);
     check_input(error);

@@ -40,6 +40,7 @@ const Key keys[] = {
     {"action", KEY_GROUP, .scope = AT_TOP | IN_OVERRIDE},
     {"action.type", KEY_CHOICE, RULE(action), .choices = action_names},
     {"action.threshold", KEY_SCORE, RULE(action_threshold)},
+    {"trial", KEY_BOOL, SETTING(trial)},
     {"bayes", KEY_GROUP, .scope = AT_TOP},
     {"bayes.method", KEY_CHOICE, SETTING(method), .choices = method_names},
     {"bayes.cache_mb", KEY_INTEGER, SETTING(cache_mb), .min = 1, .max = 1000000},

@@ -35,6 +35,7 @@ typedef struct SocketSettings {
 /* Lists end with NULL, and are never NULL themselves. */
 typedef struct Settings {
     Rules rules;
+    bool trial;
     char *database;
     char *user; /* or NULL */
     SocketSettings milter;

@@ -5,7 +5,7 @@
 #include "senders/correspondents.h"
 
 typedef struct Delivery {
-    Metrics *metrics;
+    Filter *filter;
     Scan scan;
     Expanded expanded;
     GHashTable *scored; /* models, since several aliases can lead to one */
@@ -21,7 +21,9 @@ static void rule_for(Delivery *delivery, const char *model)
         return;
     Ruling ruling;
     scan_rule(&delivery->scan, model, &ruling, delivery->error ? NULL : &delivery->error);
-    metrics_count_verdict(delivery->metrics, ruling.is_personal ? model : SITE_MODEL,
+    track_record_count_scan(filter_track_record(delivery->filter), STAGE_MILTER, &delivery->scan,
+                            model, ruling.verdict);
+    metrics_count_verdict(filter_metrics(delivery->filter), ruling.is_personal ? model : SITE_MODEL,
                           ruling.verdict);
     bool is_first = g_hash_table_size(delivery->scored) == 1;
     if (is_first || ruling_is_milder(&ruling, &delivery->shared))
@@ -90,7 +92,7 @@ Ruling delivery_rule(Filter *filter, const Envelope *envelope, Mail *mail, GStri
 {
     g_autoptr(Policy) policy = filter_policy(filter);
     g_autoptr(GHashTable) scored = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Delivery delivery = {filter_metrics(filter), .scored = scored, .grounds = grounds,
+    Delivery delivery = {filter, .scored = scored, .grounds = grounds,
                          .scan = scan_begin(filter_models(filter), policy, mail, NULL)};
     for (guint i = 0; i < envelope->recipients->len; i++)
         judge(&delivery, envelope->recipients->pdata[i]);

@@ -7,6 +7,7 @@
 struct Filter {
     Models *models;
     Metrics *metrics;
+    TrackRecord *track_record;
     char *config_path;
     GMutex reloading;
     GMutex mutex; /* guards `policy` */
@@ -44,12 +45,14 @@ Filter *filter_start(const char *config_path, Policy *policy, GError **error)
     Filter *filter = g_new(Filter, 1);
     *filter =
         (Filter){models, metrics_new(), .config_path = g_canonicalize_filename(config_path, NULL)};
+    filter->track_record = track_record_start(models);
     put_in_force(filter, policy);
     return filter;
 }
 
 void filter_stop(Filter *filter)
 {
+    track_record_stop(filter->track_record);
     models_close(filter->models);
     metrics_free(filter->metrics);
     policy_unref(filter->policy);
@@ -65,6 +68,11 @@ Models *filter_models(const Filter *filter)
 Metrics *filter_metrics(const Filter *filter)
 {
     return filter->metrics;
+}
+
+TrackRecord *filter_track_record(const Filter *filter)
+{
+    return filter->track_record;
 }
 
 Policy *filter_policy(Filter *filter)

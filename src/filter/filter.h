@@ -2,6 +2,7 @@
 #pragma once
 
 #include "filter/metrics.h"
+#include "filter/track_record.h"
 #include "model/models.h"
 #include "users/policy.h"
 
@@ -15,6 +16,7 @@ void filter_stop(Filter *filter);
 
 Models *filter_models(const Filter *filter);
 Metrics *filter_metrics(const Filter *filter);
+TrackRecord *filter_track_record(const Filter *filter);
 
 /* A reference, for the caller to drop. */
 Policy *filter_policy(Filter *filter);

@@ -14,6 +14,7 @@ enum {
 struct Intake {
     Models *models;
     Metrics *metrics;
+    TrackRecord *track_record;
     Lane lane;
     GQueue pending; /* of Receipt */
     size_t pending_bytes;
@@ -23,7 +24,7 @@ struct Intake {
 Intake *intake_new(Filter *filter)
 {
     Intake *intake = g_new(Intake, 1);
-    *intake = (Intake){filter_models(filter), filter_metrics(filter),
+    *intake = (Intake){filter_models(filter), filter_metrics(filter), filter_track_record(filter),
                        .unsettled = unsettled_new(filter_models(filter))};
     return intake;
 }
@@ -103,6 +104,8 @@ Receipt *intake_collect(Intake *intake)
     bool is_gtube = outcome == OUTCOME_IGNORED;
     receipt->before = is_gtube ? ruling_gtube(&rules) : ruling_of(feedback->before, &rules);
     receipt->after = is_gtube ? receipt->before : ruling_of(feedback->after, &rules);
+    track_record_count_report(intake->track_record, receipt->policy, feedback,
+                              receipt->before.verdict);
     return receipt;
 }
 

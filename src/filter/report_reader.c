@@ -1,5 +1,6 @@
 #include "filter/report_reader.h"
 
+#include "mime/kept_mail.h"
 #include "tokens/tokenizer.h"
 
 void report_reader_clear(ReportReader *reader)
@@ -47,7 +48,10 @@ static Verdict verdict_named(const char *name)
 
 Verdict report_reader_end(ReportReader *reader, Feedback *feedback)
 {
-    Verdict at_delivery = verdict_named(filter_marks_finish(reader->marks));
+    const char *verdict = filter_marks_finish(reader->marks);
+    Kept kept = mail_finish(reader->mail);
+    feedback->arrival = (Arrival){kept.id_hash, verdict_named(verdict), verdict != NULL,
+                                  kept.is_flagged || reader->is_unwrapped};
     bool is_gtube;
     feedback->tokens = tokenize(reader->mail, NULL, &is_gtube);
     feedback->report.digest = identity_finish(reader->identity);
@@ -55,7 +59,7 @@ Verdict report_reader_end(ReportReader *reader, Feedback *feedback)
     feedback->report.tokenizer = TOKENIZER_VERSION;
     if (is_gtube)
         feedback->outcome = OUTCOME_IGNORED;
-    return at_delivery;
+    return feedback->arrival.verdict;
 }
 
 void report_reader_finish(ReportReader *reader, Feedback *feedback)

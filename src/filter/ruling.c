@@ -72,10 +72,10 @@ const char *ruling_model_name(const Ruling *ruling)
     return ruling->is_personal ? "personal" : "site";
 }
 
-size_t ruling_headers(const Ruling *ruling, Header headers[HEADER_COUNT])
+/* The headers that other filters write too. Returns the place after them. */
+static Header *add_customary(const Ruling *ruling, Header *header)
 {
     bool is_spam = ruling->verdict == VERDICT_SPAM;
-    Header *header = headers;
     if (is_spam)
         *header++ = (Header){header_names[HEADER_FLAG], "YES"};
     header->name = header_names[HEADER_STATUS];
@@ -85,7 +85,12 @@ size_t ruling_headers(const Ruling *ruling, Header headers[HEADER_COUNT])
     else
         g_snprintf(header->value, sizeof header->value, "%s, score=%.3f required=%.3f",
                    is_spam ? "Yes" : "No", ruling->score, ruling->required);
-    header++;
+    return header + 1;
+}
+
+size_t ruling_headers(const Ruling *ruling, bool is_trial, Header headers[HEADER_COUNT])
+{
+    Header *header = is_trial ? headers : add_customary(ruling, headers);
     header->name = header_names[HEADER_VERDICT];
     bool is_by_rule = ruling->sender_rule != FACT_NONE;
     g_snprintf(header->value, sizeof header->value, "%s; score=%.3f; model=%s%s%s",

@@ -38,4 +38,4 @@ typedef struct Header {
 } Header;
 
 /* Returns how many of `headers` it set. */
-size_t ruling_headers(const Ruling *ruling, Header headers[HEADER_COUNT]);
+size_t ruling_headers(const Ruling *ruling, bool is_trial, Header headers[HEADER_COUNT]);

@@ -65,6 +65,15 @@ Span filter_marks_strip_subject(Span subject)
     return subject;
 }
 
+bool filter_marks_say_spam(Span name, Span value)
+{
+    static const char *const names[] = {"x-spam-flag",     "x-spam-status",  "x-spam", "x-bogosity",
+                                        "x-rspamd-action", "x-dspam-result", NULL};
+    static const char *const starts[] = {"yes", "true", "spam", "add header", "rewrite subject",
+                                         NULL};
+    return span_is_any(name, names) && span_starts_any(value, starts);
+}
+
 struct FilterMarks {
     void (*original)(void *context, const char *bytes, size_t size);
     void *context;

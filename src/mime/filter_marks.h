@@ -8,6 +8,9 @@
 /* A decoded Subject without the tags at its start, such as "[SPAM]" or "*****SPAM(7.1)*****". */
 Span filter_marks_strip_subject(Span subject);
 
+/* Whether a header field is a filter's verdict that the message is spam. */
+bool filter_marks_say_spam(Span name, Span value);
+
 /* Reads a message for the other two. Bounded memory; one thread at a time. */
 typedef struct FilterMarks FilterMarks;
 

@@ -11,6 +11,8 @@ typedef struct Kept {
     Span authentication_results; /* the values of those fields, each followed by a NUL */
     const Parts *parts;
     Oddities oddities;
+    uint64_t id_hash; /* of its Message-ID; 0 without one */
+    bool is_flagged;  /* a field of its header says that a filter took it for spam */
 } Kept;
 
 /* Ends `mail`. The result points into it. */

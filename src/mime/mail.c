@@ -1,6 +1,9 @@
+#include "mime/filter_marks.h"
 #include "mime/ignored_fields.h"
 #include "mime/kept_mail.h"
 #include "mime/splitter.h"
+
+#include <xxhash.h>
 
 static const char *const essential_fields[] = {"subject", "from", "to", "reply-to"};
 
@@ -19,6 +22,8 @@ struct Mail {
     size_t ordinary_size;
     bool has_essential[G_N_ELEMENTS(essential_fields)];
     Oddities oddities;
+    uint64_t id_hash;
+    bool is_flagged;
     Parts parts;
 };
 
@@ -52,8 +57,12 @@ static void keep_field(Mail *mail, Span name, Span value)
     if (span_is(name, "authentication-results") &&
         mail->authentication_results->len < LIMIT_FIELD_BYTES)
         append_value(mail->authentication_results, value);
-    if (field_is_ignored(buffer))
+    if (span_is(name, "message-id"))
+        mail->id_hash = XXH3_64bits(value.bytes, value.size);
+    if (field_is_ignored(buffer)) {
+        mail->is_flagged |= filter_marks_say_spam(name, value);
         return;
+    }
     if (value.size > LIMIT_VALUE_BYTES)
         mail->oddities |= ODD_FIELD_SIZE;
     value = span_first(value, LIMIT_VALUE_BYTES);
@@ -161,6 +170,10 @@ Kept mail_finish(Mail *mail)
 {
     if (mail->levels[0].splitter)
         close_level(&mail->levels[0]);
-    return (Kept){span_of_string(mail->fields), span_of_string(mail->authentication_results),
-                  &mail->parts, mail->oddities | mail->parts.oddities};
+    return (Kept){span_of_string(mail->fields),
+                  span_of_string(mail->authentication_results),
+                  &mail->parts,
+                  mail->oddities | mail->parts.oddities,
+                  mail->id_hash,
+                  mail->is_flagged};
 }

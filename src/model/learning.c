@@ -6,6 +6,7 @@
 #include "model/refit_scheduler.h"
 #include "model/sync_memory.h"
 #include "model/trim.h"
+#include "store/day_table.h"
 #include "store/outbox.h"
 #include "store/sync_tables.h"
 
@@ -234,6 +235,7 @@ static void erase(Batch *batch, void *data)
     model_edit_erase(edit);
     Digest key = digest_of_text(reset->model);
     sync_tables_erase(batch_db(batch), &key);
+    day_table_erase(batch_db(batch), &key);
     outbox_note(batch_db(batch), CHANGE_RESET, reset->model, NULL);
 }
 

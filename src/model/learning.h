@@ -4,6 +4,7 @@
 #include "base/fact.h"
 #include "base/sighting.h"
 #include "bayes/score.h"
+#include "bayes/verdict.h"
 #include "model/job.h"
 #include "model/models.h"
 
@@ -26,12 +27,21 @@ typedef enum Outcome {
 
 extern const char *const outcome_names[OUTCOME_COUNT];
 
+/* What a reported message shows of how it was judged when it came. */
+typedef struct Arrival {
+    uint64_t id_hash; /* this and `is_flagged` are as in mime/kept_mail.h */
+    Verdict verdict;
+    bool has_verdict; /* in an X-Hamsift field */
+    bool is_flagged;
+} Arrival;
+
 /* A request to learn or forget one message or some facts, and what came of it. */
 typedef struct Feedback {
     Intent intent;
     char *model;
     Report report; /* its id and weight are not used */
     Tokens *tokens;
+    Arrival arrival;
     GArray *facts;    /* if not NULL, these Facts are meant, and `tokens` is empty */
     SyncNote note;    /* saved with the rest, unless its situation is 0 */
     bool trains_site; /* the site's model is to follow the user's */

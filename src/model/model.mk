@@ -2,6 +2,7 @@ noinst_LIBRARIES += libmodel.a
 libmodel_a_SOURCES = \
 	src/model/cache.c src/model/cache.h \
 	src/model/cached_model.c src/model/cached_model.h \
+	src/model/day_counts.c src/model/day_counts.h \
 	src/model/export.c src/model/export.h \
 	src/model/export_line.c src/model/export_line.h \
 	src/model/facts.c src/model/facts.h \

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "model/model_parts.h"
+#include "store/day_table.h"
 #include "store/erasure_table.h"
 #include "store/fact_table.h"
 #include "store/sync_tables.h"
@@ -193,6 +194,7 @@ static void adopt_reset(Batch *batch, const Step *step, const Change *change)
     if (change->origin == step->replica->session)
         return;
     sync_tables_erase(batch_db(batch), &change->model_key);
+    day_table_erase(batch_db(batch), &change->model_key);
     char *model = model_row_find_name(batch_db(batch), &change->model_key);
     if (!model)
         return;

@@ -18,6 +18,9 @@
 
 #define MEMBERSHIP_COLUMNS "database, is_enrolled, cluster, position, checked, era, head, horizon"
 
+#define DAY_COUNTS                                                                                 \
+    "SELECT name, counter, count FROM days LEFT JOIN models ON key = model WHERE day = ?"
+
 #define INTO_OUTBOX "INTO outbox (kind, origin, model_key, digest, queued) "
 
 // clang-format off
@@ -101,6 +104,13 @@
     X(SYNC_RUN_DELETE, "DELETE FROM sync_runs WHERE model = ?") \
     X(SYNC_RUN_LATEST, "SELECT max(time), sum(failures) FROM sync_runs " \
                        "WHERE time > (SELECT max(time) FROM sync_runs) - 24 * 60 * 60") \
+    X(DAY_ADD,         "INSERT INTO days SELECT ?1, ?2, ?3, max(0, ?4) " \
+                       "WHERE ?5 OR EXISTS (SELECT 1 FROM models WHERE key = ?2) " \
+                       "ON CONFLICT DO UPDATE SET count = max(0, count + ?4)") \
+    X(DAY_OF_ALL,      DAY_COUNTS) \
+    X(DAY_OF_MODEL,    DAY_COUNTS " AND model = ?") \
+    X(DAYS_EXPIRE,     "DELETE FROM days WHERE day < ?") \
+    X(DAYS_DELETE,     "DELETE FROM days WHERE model = ?") \
     X(TOKENS_READ,     "SELECT tokens FROM report_tokens WHERE id = ?") \
     X(TOKENS_INSERT,   "INSERT INTO report_tokens (id, tokens) VALUES (?, ?)")
 // clang-format on

@@ -4,6 +4,7 @@ libstore_a_SOURCES = \
 	src/store/count_array.c src/store/count_array.h \
 	src/store/count_index.c src/store/count_index.h \
 	src/store/count_pages.c src/store/count_pages.h \
+	src/store/day_table.c src/store/day_table.h \
 	src/store/db.c src/store/db.h \
 	src/store/db_file.c src/store/db_file.h \
 	src/store/erasure_table.c src/store/erasure_table.h \

@@ -195,6 +195,8 @@ Rules policy_rules(const Policy *policy, const char *model)
         if (override)
             rules_apply(&rules, override);
     }
+    if (policy->settings->trial)
+        rules.action = ACTION_NONE;
     return rules;
 }
 

@@ -29,8 +29,8 @@ static void assert_same_headers(const Ruling *a, const Ruling *b)
 {
     Header expected[HEADER_COUNT];
     Header got[HEADER_COUNT];
-    size_t count = ruling_headers(a, expected);
-    g_assert_cmpuint(ruling_headers(b, got), ==, count);
+    size_t count = ruling_headers(a, false, expected);
+    g_assert_cmpuint(ruling_headers(b, false, got), ==, count);
     for (size_t i = 0; i < count; i++)
         g_assert_cmpstr(got[i].value, ==, expected[i].value);
 }
@@ -76,7 +76,7 @@ static void test_headers(void)
         Ruling ruling = ruling_of(cases[i].score, &(Rules){.thresholds = {0.1, 0.9}});
         Header headers[HEADER_COUNT];
         g_autoptr(GString) text = g_string_new("");
-        for (size_t h = 0, count = ruling_headers(&ruling, headers); h < count; h++)
+        for (size_t h = 0, count = ruling_headers(&ruling, false, headers); h < count; h++)
             g_string_append_printf(text, "%s|", headers[h].value);
         g_assert_cmpstr(text->str, ==, cases[i].headers);
     }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/gtube.h"
 #include "base/header.h"
+#include "base/protocol.h"
 #include "cli/doctor/doctor.h"
 #include "cli/doctor/socket_access.h"
 
@@ -39,7 +40,7 @@ static const Step steps[] = {
     {PACKET("Clocalhost\0U"), REPLY_CONTINUE},
     {PACKET("Hlocalhost\0"), REPLY_CONTINUE},
     {PACKET("M<>\0"), REPLY_CONTINUE},
-    {PACKET("R<hamsift-doctor@hamsift.invalid>\0"), REPLY_CONTINUE},
+    {PACKET("R<" PROTOCOL_DOCTOR_ADDRESS ">\0"), REPLY_CONTINUE},
     {PACKET("T"), REPLY_CONTINUE},
     {PACKET("LSubject\0Test by hamsift doctor\0"), REPLY_CONTINUE},
     {PACKET("N"), REPLY_CONTINUE},
@@ -107,7 +108,7 @@ static unsigned spam_header_bit(const GString *packet)
 }
 
 /* What was done with the message, as the end of a sentence; or NULL if it was not taken as spam. */
-static const char *receive_fate(Channel *channel, GError **error)
+static const char *receive_fate(Channel *channel, bool is_trial, GError **error)
 {
     g_autoptr(GString) reply = g_string_new("");
     const char *fate = "tagged as spam";
@@ -126,7 +127,7 @@ static const char *receive_fate(Channel *channel, GError **error)
         case REPLY_CODE:
             return reply->str[1] == '4' ? "deferred as spam" : "rejected as spam";
         default:
-            if (headers == (1U << HEADER_COUNT) - 1 &&
+            if (headers == (1U << HEADER_COUNT) - (1U << header_first_own(is_trial)) &&
                 (reply->str[0] == REPLY_CONTINUE || reply->str[0] == REPLY_ACCEPT))
                 return fate;
             fail(error, EX_PROTOCOL, "it did not get the headers of spam");
@@ -136,7 +137,7 @@ static const char *receive_fate(Channel *channel, GError **error)
     return NULL;
 }
 
-void doctor_check_milter(Findings *findings, const Endpoint *milter)
+void doctor_check_milter(Findings *findings, const Endpoint *milter, bool is_trial)
 {
     g_autofree char *address = endpoint_format(milter);
     int fd = doctor_socket_dial(milter);
@@ -150,7 +151,8 @@ void doctor_check_milter(Findings *findings, const Endpoint *milter)
     g_autoptr(Channel) channel = channel_new(fd, true);
     channel_set_timeout(channel, PATIENCE_SECONDS);
     g_autoptr(GError) error = NULL;
-    const char *fate = send_message(channel, &error) ? receive_fate(channel, &error) : NULL;
+    const char *fate =
+        send_message(channel, &error) ? receive_fate(channel, is_trial, &error) : NULL;
     if (fate)
         findings_add(findings, STATUS_OK, NULL, "a test message to %s was %s", address, fate);
     else

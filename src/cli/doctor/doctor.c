@@ -28,6 +28,10 @@ static void check_configuration(Findings *findings, const json_t *health)
     else if (flag_of(health, "config_changed"))
         findings_add(findings, STATUS_WARNING, "hamsift reload",
                      "%s or an alias file has changed since hamsiftd read it", path);
+    if (flag_of(health, "trial"))
+        findings_add(findings, STATUS_NOTE, NULL,
+                     "%s has `trial = true`, so hamsift adds only X-Hamsift and files no spam",
+                     path);
     const json_t *warnings = json_object_get(health, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         findings_add(findings, STATUS_WARNING, "mend that line, then run: hamsift reload", "%s",
@@ -158,7 +162,7 @@ static void check_mail_path(Findings *findings, const json_t *health, const Endp
 {
     Setup setup = {health, milter, local_delivery_scores()};
     findings->check = "milter";
-    doctor_check_milter(findings, milter);
+    doctor_check_milter(findings, milter, flag_of(health, "trial"));
     findings->check = "dovecot";
     setup.scores_at_delivery |= doctor_check_dovecot(findings, socket);
     findings->check = "postfix";

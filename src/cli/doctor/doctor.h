@@ -13,7 +13,7 @@ typedef struct Setup {
 } Setup;
 
 /* Passes a test message through the socket. */
-void doctor_check_milter(Findings *findings, const Endpoint *milter);
+void doctor_check_milter(Findings *findings, const Endpoint *milter, bool is_trial);
 
 /* Returns whether Dovecot scores mail at delivery. It finds nothing if this host has no Dovecot.
  * `socket` is the daemon's control socket. */

@@ -1,4 +1,5 @@
 hamsift_SOURCES += \
+	src/cli/helpdesk/days.c \
 	src/cli/helpdesk/explain.c \
 	src/cli/helpdesk/explanation.h \
 	src/cli/helpdesk/explain_grounds.c \

@@ -3,6 +3,7 @@ libcontrol_a_SOURCES = \
 	src/daemon/control/access.c src/daemon/control/access.h \
 	src/daemon/control/control.c src/daemon/control/control.h \
 	src/daemon/control/handlers.c src/daemon/control/handlers.h \
+	src/daemon/control/helpdesk/serve_days.c \
 	src/daemon/control/helpdesk/serve_explain.c \
 	src/daemon/control/helpdesk/serve_ledger.c \
 	src/daemon/control/helpdesk/serve_rules.c \

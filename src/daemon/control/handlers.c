@@ -17,6 +17,7 @@ static const Command commands[] = {
     {"settle", serve_settle, .audience = AUDIENCE_ANYONE},
     {"explain", serve_explain, .audience = AUDIENCE_OWNER},
     {"stats", serve_stats, .audience = AUDIENCE_OWNER},
+    {"days", serve_days, .audience = AUDIENCE_OWNER, .defaults_to_all = true},
     {"export", serve_export, .audience = AUDIENCE_OWNER, .defaults_to_all = true},
     {"reset", serve_reset, .audience = AUDIENCE_OWNER},
     {"import", serve_import, .audience = AUDIENCE_ADMIN, .defaults_to_all = true,

@@ -22,6 +22,7 @@ Serve serve_sync_plan, serve_sync_offer, serve_sync_done;            /* serve_sy
 Serve serve_settle;                                                  /* reply_queue.c */
 Serve serve_check;                                                   /* serve_scan.c */
 Serve serve_stats, serve_users, serve_resolve;                       /* serve_status.c */
+Serve serve_days;                                                    /* helpdesk/serve_days.c */
 Serve serve_health;                                                  /* serve_health.c */
 Serve serve_prometheus;                                              /* serve_prometheus.c */
 Serve serve_reload, serve_refit, serve_verify, serve_backup;         /* serve_admin.c */
@@ -29,6 +30,9 @@ Serve serve_export, serve_reset;
 Serve serve_explain;                           /* helpdesk/serve_explain.c */
 Serve serve_reports, serve_forget_digest;      /* helpdesk/serve_ledger.c */
 Serve serve_allow, serve_block, serve_senders; /* helpdesk/serve_rules.c */
+
+/* How a trial has gone lately for `model` or, with NULL, for everyone. */
+json_t *serve_trial_so_far(Request *request, const char *model, GError **error); /* serve_days.c */
 
 /* Reads a message that the user has sent, and sets `feedback` to what it teaches. */
 bool serve_read_sent(Request *request, Feedback *feedback, GError **error); /* serve_report.c */

@@ -131,6 +131,7 @@ json_t *serve_reset(Request *request, GError **error)
         return NULL;
     if (request_flag(request, "preview"))
         return serve_stats(request, error);
+    track_record_forget(filter_track_record(filter), request->model);
     int64_t erased;
     if (!learning_reset(filter_models(filter), request->model, &erased, error))
         return NULL;

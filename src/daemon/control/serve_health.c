@@ -96,6 +96,7 @@ json_t *serve_health(Request *request, GError **error G_GNUC_UNUSED)
                               "milter", milter_address(settings->milter.endpoint), "database",
                               lenient_string(settings->database), //
                               "short_of_room", models_disk_usage(models).is_short_of_room);
+    json_object_set_new(reply, "trial", json_boolean(settings->trial));
     add_configuration(request, reply);
     g_autoptr(GError) fault = NULL;
     if (!add_training(models, reply, &fault) || !add_sync(models, reply, &fault) ||

@@ -26,10 +26,10 @@ static bool is_exempt(const Request *request, ExemptKey *key)
             exempt_mail_has(policy_settings(request->policy)->database, exempt_key_finish(key)));
 }
 
-static json_t *header_lines(const Ruling *ruling)
+static json_t *header_lines(const Ruling *ruling, bool is_trial)
 {
     Header headers[HEADER_COUNT];
-    size_t count = ruling_headers(ruling, headers);
+    size_t count = ruling_headers(ruling, is_trial, headers);
     json_t *lines = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(lines, json_sprintf("%s: %s", headers[i].name, headers[i].value));
@@ -49,7 +49,13 @@ json_t *serve_check(Request *request, GError **error)
     json_t *reply = reply_ruling(&ruling);
     if (key) {
         bool passes = is_exempt(request, key);
-        json_object_set_new(reply, "headers", passes ? json_array() : header_lines(&ruling));
+        bool is_trial = policy_settings(request->policy)->trial;
+        json_object_set_new(reply, "headers",
+                            passes ? json_array() : header_lines(&ruling, is_trial));
+        json_object_set_new(reply, "trial", json_boolean(is_trial));
+        if (!passes)
+            track_record_count_scan(filter_track_record(request->filter), STAGE_DELIVERY, &scan,
+                                    request->model, ruling.verdict);
         g_autofree char *line = scan_log_delivery(&scan, request->model, passes ? NULL : &ruling);
         log_for_peer(request->peer, request->policy, G_LOG_LEVEL_MESSAGE, "%s", line);
     }

@@ -43,11 +43,23 @@ static json_t *describe_named(Filter *filter, const char *model, GError **error)
     return describe(filter_metrics(filter), &info);
 }
 
+static bool add_trial(Request *request, json_t *reply, GError **error)
+{
+    if (!policy_settings(request->policy)->trial)
+        return true;
+    bool is_for_all = uid_is_admin(request->peer->uid) && !request_flag(request, "site") &&
+                      !request_text(request, "user");
+    json_t *trial = serve_trial_so_far(request, is_for_all ? NULL : request->model, error);
+    return json_object_set_new(reply, "trial", trial) == 0;
+}
+
 json_t *serve_stats(Request *request, GError **error)
 {
     Filter *filter = request->filter;
     g_autoptr(json_t) reply = describe_named(filter, request->model, error);
-    if (!reply || !uid_is_admin(request->peer->uid))
+    if (!reply || !add_trial(request, reply, error))
+        return NULL;
+    if (!uid_is_admin(request->peer->uid))
         return g_steal_pointer(&reply);
     if (policy_settings(request->policy)->postgresql) {
         int64_t backlog = replica_backlog(filter_models(filter), error);

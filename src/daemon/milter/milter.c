@@ -32,6 +32,7 @@ typedef struct Message {
     bool has_content;         /* the envelope is complete */
     ExemptKey *key;           /* of an exempt message; otherwise NULL */
     int forged[HEADER_COUNT]; /* how many of each of our headers it came with */
+    bool is_trial;
     bool is_in_body;
     bool is_awaited; /* by milter_stop */
 } Message;
@@ -207,6 +208,8 @@ static void begin_content(Message *message)
     if (message->has_content || !g_rw_lock_reader_trylock(&server.filter_in_use))
         return;
     message->has_content = true;
+    g_autoptr(Policy) policy = filter_policy(server.filter);
+    message->is_trial = policy_settings(policy)->trial;
     if (delivery_is_exempt(server.filter, &message->envelope))
         message->key = exempt_key_new();
     g_rw_lock_reader_unlock(&server.filter_in_use);
@@ -251,7 +254,7 @@ static sfsistat on_body(SMFICTX *context, unsigned char *bytes, size_t size)
 /* From the last to the first: Postfix renumbers after each deletion, and Sendmail does not. */
 static void remove_forged_headers(SMFICTX *context, const Message *message)
 {
-    for (size_t i = 0; i < HEADER_COUNT; i++)
+    for (int i = header_first_own(message->is_trial); i < HEADER_COUNT; i++)
         for (int copy = message->forged[i]; copy > 0; copy--)
             smfi_chgheader(context, (char *)header_names[i], copy, NULL);
 }
@@ -268,7 +271,7 @@ static sfsistat carry_out(SMFICTX *context, const Message *message, const Ruling
     }
     remove_forged_headers(context, message);
     Header headers[HEADER_COUNT];
-    size_t count = ruling_headers(ruling, headers);
+    size_t count = ruling_headers(ruling, message->is_trial, headers);
     for (size_t i = 0; i < count; i++)
         smfi_addheader(context, (char *)headers[i].name, headers[i].value);
     if (ruling->action == ACTION_QUARANTINE)
