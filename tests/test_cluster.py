@@ -470,6 +470,18 @@ def test_correspondents_are_shared_and_go_with_a_reset(cluster, daemon):
     assert cluster.settle() == {} and a.json("users") == []
 
 
+def test_a_reset_takes_the_counts_by_day_from_every_host(cluster):
+    a, b = cluster.join(), cluster.join()
+    tell(a, "spam", BOB, 1)
+    cluster.settle()
+    b.scan(mail.spam(1000), [BOB])
+    b.restart()
+    assert [host.json("stats", "--days", 2)[0]["total"]["scanned"] for host in (a, b)] == [0, 1]
+    reset(a, BOB)
+    cluster.settle()
+    assert b.json("stats", "--days", 2)[0]["total"]["scanned"] == 0
+
+
 def test_tables_of_another_version_are_left_alone(cluster):
     host = cluster.join()
     cluster.settle()

@@ -7,6 +7,7 @@ import random
 import sqlite3
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -117,6 +118,19 @@ def test_each_copy_counts_once_with_its_last_verdict(used):
         counted = Counter(total(used, *model))
         del counted["to_spam"]
         assert counted == expected[user], user
+
+
+@pytest.mark.concurrent
+def test_no_count_is_lost_between_threads(used):
+    def pass_through(seed):
+        used.scan(mail.spam(seed), [BOB, CAROL])
+        deliver(used, mail.spam(seed), BOB)
+        total(used)
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(pass_through, range(1000, 1030)))
+    used.restart()
+    assert total(used, "-u", BOB) == total(used, "--site") == {"spam": 30}
 
 
 def test_counts_outlast_a_stop_and_a_crash_and_then_expire(used):
