@@ -74,6 +74,20 @@ def test_a_restore_loses_nothing_and_brings_nothing_back(cluster, way):
     assert census(cluster.settle()) == {**census(expected), (ANN, "spam"): 1}
 
 
+def test_what_is_forgotten_while_postgresql_is_lost_stays_forgotten(cluster):
+    a, b = cluster.join(), cluster.join()
+    tell(a, "spam", BOB, 1, 2)
+    a.cli("block", "-u", BOB, "@example.net")
+    cluster.settle()
+    cluster.cut_off(a, b)
+    recreate(cluster)
+    assert tell(a, "forget", BOB, 1, 1, 3) == ["forgotten", "unknown", "unknown"]
+    a.cli("block", "-u", BOB, "--remove", "@example.net")
+    cluster.settle(a)
+    assert len(cluster.settle()) == 1
+    assert cluster.sql("SELECT count(*) FROM hamsift_ledger WHERE label IS NULL") == "2"
+
+
 def test_a_dump_is_refused_even_if_none_of_its_rows_is_in_the_way(cluster):
     host = cluster.join()
     tell(host, "spam", BOB, 1)

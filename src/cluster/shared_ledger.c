@@ -205,9 +205,16 @@ static json_t *encode_report(const Report *report, const Tokens *tokens)
 static json_t *encode(const Change *change)
 {
     static const char *const kinds[] = {
-        [CHANGE_VOID] = "void",       [CHANGE_REPORT] = "report",   [CHANGE_FORGET] = "forget",
-        [CHANGE_RESET] = "reset",     [CHANGE_OFFER] = "offer",     [CHANGE_CHECK] = "check",
-        [CHANGE_RETRACT] = "retract", [CHANGE_REPLACE] = "replace", [CHANGE_OLD_FORGET] = "old",
+        [CHANGE_VOID] = "void",
+        [CHANGE_REPORT] = "report",
+        [CHANGE_FORGET] = "forget",
+        [CHANGE_RESET] = "reset",
+        [CHANGE_OFFER] = "offer",
+        [CHANGE_CHECK] = "check",
+        [CHANGE_RETRACT] = "retract",
+        [CHANGE_REPLACE] = "replace",
+        [CHANGE_FORGET_UNSEEN] = "unseen",
+        [CHANGE_OLD_FORGET] = "old",
         [CHANGE_OLD_RESET] = "old",
     };
     const Report *report = &change->report;

@@ -80,6 +80,9 @@
  * command, and 2 is inferred. The stored report then gets the number `n`, because the change's host
  * skipped that report while the change was in its outbox, and must fetch it now.
  *
+ * A forget is stored even if there is no report: PostgreSQL may have lost the report, and another
+ * host may be about to offer it.
+ *
  * Ordinary changes win by arriving last. Only an offer must have a later time than the stored row.
  * Each change moves its row's time forward, so an offer of a report that was erased or relabelled
  * since then fails, whatever the hosts' clocks say. A report that was imported after an erasure has
@@ -98,7 +101,7 @@
     "    AND (c.kind = 'retract' AND old.source <> 2" \
     "    OR c.source = 2 AND (c.label = old.label OR old.source = 0)" \
     "    OR c.giver IS NOT NULL AND (old.giver IS NULL OR c.giver <> old.giver AND c.label = old.label));" \
-    "  IF c.kind IN ('forget', 'retract') AND old.label IS NULL THEN RETURN false;" \
+    "  IF c.kind = 'unseen' AND old.label IS NULL THEN RETURN false;" \
     "  ELSIF c.kind = 'offer' THEN" \
     "    IF old.source = 2 AND c.source <> 2 THEN old.reported := NULL; END IF;" \
     "    SELECT max(reported) INTO erased FROM hamsift_ledger" \
@@ -110,7 +113,7 @@
     "    UPDATE hamsift_ledger SET number = n WHERE model_key = c.model_key AND digest = c.digest;" \
     "    RETURN true;" \
     "  END IF;" \
-    "  IF c.kind = 'retract' OR c.kind = 'forget' AND old.label > 1 THEN c.source := 2; END IF;" \
+    "  IF c.kind = 'retract' OR c.label IS NULL AND old.label > 1 THEN c.source := 2; END IF;" \
     "  INSERT INTO hamsift_ledger VALUES (c.model_key, c.digest, n, c.origin," \
     "      greatest(c.reported, least(coalesce(old.reported, -1), 9223372036854775806) + 1)," \
     "      c.model, c.label, c.tokenizer, c.payload, now(), c.source, c.reporter, c.giver)" \

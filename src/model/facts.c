@@ -64,9 +64,10 @@ static bool replaces(const Fact *fact, const Fact *known, Intent intent)
 
 static Outcome forget(Batch *batch, const char *model, const Fact *fact)
 {
-    outbox_note(batch_db(batch), CHANGE_FORGET, model, &fact->key);
-    return model_edit_remove_fact(batch_edit(batch, model), &fact->key) ? OUTCOME_FORGOTTEN
-                                                                        : OUTCOME_UNKNOWN;
+    bool was_there = model_edit_remove_fact(batch_edit(batch, model), &fact->key);
+    outbox_note(batch_db(batch), was_there ? CHANGE_FORGET : CHANGE_FORGET_UNSEEN, model,
+                &fact->key);
+    return was_there ? OUTCOME_FORGOTTEN : OUTCOME_UNKNOWN;
 }
 
 static Outcome note(Batch *batch, const char *model, const Fact *fact, Intent intent)

@@ -35,7 +35,8 @@ static bool may_replace(const Report *report, const Report *known, Intent intent
     if (!digest_is_zero(&report->giver) && !digest_equal(&report->giver, &known->giver) &&
         (is_repeat || digest_is_zero(&known->giver)))
         return false;
-    /* A guess may correct a move, since the message may have been moved back unseen. */
+    /* An inferred report may overrule a move, since the message may have been moved back while the
+     * IMAP hook was not running. */
     if (report->source == SOURCE_INFERRED && (is_repeat || known->source == SOURCE_COMMAND))
         return false;
     if (intent != INTENT_IMPORT ||
@@ -51,10 +52,11 @@ static Outcome forget(Batch *batch, Feedback *feedback, const Report *known)
     const Report *request = &feedback->report;
     bool is_guess = request->source == SOURCE_INFERRED;
     feedback->has_changed_ledger = known && may_forget(request, known);
-    /* A cluster may have a report that this host has yet to fetch. */
-    if (feedback->has_changed_ledger || (!known && digest_is_zero(&request->giver)))
+    if (feedback->has_changed_ledger)
         outbox_note(batch_db(batch), is_guess ? CHANGE_RETRACT : CHANGE_FORGET, feedback->model,
                     &request->digest);
+    else if (!known && !is_guess && digest_is_zero(&request->giver))
+        outbox_note(batch_db(batch), CHANGE_FORGET_UNSEEN, feedback->model, &request->digest);
     if (!is_guess)
         sync_memory_note_forgotten(batch, feedback->model, &request->digest);
     if (!feedback->has_changed_ledger)
@@ -138,7 +140,7 @@ static void apply(Batch *batch, Feedback *feedback, Evidence *evidence)
     }
 }
 
-/* A report can always be taken back. */
+/* Checks the model's ration of writes. A forget is always let through. */
 static bool admit(Batch *batch, Feedback *feedback)
 {
     if (!feedback->is_rationed || batch_admit(batch, feedback->model, &feedback->job.error))

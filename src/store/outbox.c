@@ -27,7 +27,9 @@ GArray *changes_new(void)
  * has the forgotten report, and would keep it in preference to an inferred one. */
 static ChangeKind in_place_of(ChangeKind waiting, ChangeKind kind)
 {
-    if (waiting != CHANGE_FORGET && waiting != CHANGE_REPLACE)
+    if (kind == CHANGE_FORGET_UNSEEN && (waiting == CHANGE_FORGET || waiting == CHANGE_RETRACT))
+        return CHANGE_FORGET;
+    if (waiting != CHANGE_FORGET && waiting != CHANGE_FORGET_UNSEEN && waiting != CHANGE_REPLACE)
         return kind;
     return kind == CHANGE_REPORT ? CHANGE_REPLACE : kind == CHANGE_RETRACT ? CHANGE_FORGET : kind;
 }

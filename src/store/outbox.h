@@ -16,6 +16,9 @@ typedef enum ChangeKind {
     CHANGE_CHECK,   /* asks whether the cluster still has the report */
     CHANGE_RETRACT, /* a forget that applies only to an inferred report */
     CHANGE_REPLACE, /* a report that replaces any other; see in_place_of */
+    /* A forget of something that this host does not hold, but may have yet to fetch. Unlike other
+     * forgets, it is not remembered if the cluster does not hold that either. */
+    CHANGE_FORGET_UNSEEN,
     CHANGE_KINDS,
 
     /* An erasure that the cluster may have lost. It spares reports that are later than its time.

@@ -38,9 +38,10 @@ static const char format_1[] = //
     "  position INT NOT NULL, checked INT NOT NULL, era INT NOT NULL, head INT NOT NULL);"
     "INSERT INTO membership VALUES (random(), 0, 0, 0, 0, 0, 0);";
 
-/* A model's `key` is digest_of_text of its name. The site's copy of a user's report has that key as
- * its `giver`; in format 1 it can be told only by its having the same time as the user's. The drift
- * makes each model due for a refit, which gives it its holds and its shift. */
+/* A model's `key` is digest_of_text of its name. When a user's report also trains the site, the
+ * site's copy has the user's key as its `giver`. Format 1 did not mark such copies, so they are
+ * recognised by having the same digest and time as a user's report. Setting `drift_reports` makes
+ * each model due for a refit, which fills in the new columns `hold`, `holds` and `shift`. */
 static const char format_2[] = //
     "ALTER TABLE models ADD key BLOB;"
     "ALTER TABLE models ADD inferred_ham INT NOT NULL DEFAULT 0;"
