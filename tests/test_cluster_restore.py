@@ -7,6 +7,7 @@ import pytest
 from support import mail
 from support.cluster import census, ledger, prune, reset, status, tell
 from support.control import Control, import_records, record
+from support.maildir import Maildir
 from support.programs import SOURCE, wait_for
 
 ANN, BOB, EVE = "ann@example.org", "bob@example.org", "eve@example.org"
@@ -86,6 +87,22 @@ def test_what_is_forgotten_while_postgresql_is_lost_stays_forgotten(cluster):
     cluster.settle(a)
     assert len(cluster.settle()) == 1
     assert cluster.sql("SELECT count(*) FROM hamsift_ledger WHERE label IS NULL") == "2"
+
+
+def test_a_host_that_learns_of_a_reset_only_by_comparing_ledgers_keeps_no_trace(cluster, scratch):
+    box = Maildir(scratch / "Maildir")
+    box.fill(mail.ham, range(2))
+    a, b = cluster.join(), cluster.join()
+    b.cli("sync", "-u", BOB, box)
+    cluster.settle()
+    cluster.cut_off(b)
+    reset(a, BOB)
+    cluster.settle(a)
+    recreate(cluster)
+    a.wait_for_log("may have lost changes")
+    cluster.settle(a)
+    assert cluster.settle() == {}
+    assert sum(folder["opened"] for folder in b.json("sync", "-u", BOB, box)) == 2
 
 
 def test_a_dump_is_refused_even_if_none_of_its_rows_is_in_the_way(cluster):

@@ -193,8 +193,6 @@ static void adopt_reset(Batch *batch, const Step *step, const Change *change)
     /* This host applied its own reset when it made it, and its reports since then are later. */
     if (change->origin == step->replica->session)
         return;
-    sync_tables_erase(batch_db(batch), &change->model_key);
-    day_table_erase(batch_db(batch), &change->model_key);
     char *model = model_row_find_name(batch_db(batch), &change->model_key);
     if (!model)
         return;
@@ -218,9 +216,16 @@ static void adopt_forget(Batch *batch, const Step *step, const Change *change)
         adopt_change(batch, step->replica, &(Change){.model = model, .report = change->report});
 }
 
-/* What a person made a model forget, sync must not learn again, on this host or any other. */
+/* Also brings the tables that are not shared into line: a reset empties them the first time that it
+ * is seen, and sync must not learn again what a person made a model forget on any host. */
 static void remember_erasure(Db *db, const Change *change)
 {
+    if (change->kind == CHANGE_RESET &&
+        erasure_table_time(db, &change->model_key, &change->report.digest) <
+            change->report.reported) {
+        sync_tables_erase(db, &change->model_key);
+        day_table_erase(db, &change->model_key);
+    }
     erasure_table_note(db, change, change->number, change->report.reported);
     Digest site = digest_of_text(SITE_MODEL);
     if (change->kind == CHANGE_FORGET && change->report.source != SOURCE_INFERRED &&
