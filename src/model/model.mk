@@ -8,6 +8,7 @@ libmodel_a_SOURCES = \
 	src/model/facts.c src/model/facts.h \
 	src/model/job.h \
 	src/model/learning.c src/model/learning.h \
+	src/model/ledger_reader.c src/model/ledger_reader.h \
 	src/model/model_edit.c src/model/model_edit.h \
 	src/model/model_info.c src/model/model_info.h \
 	src/model/model_parts.h \

@@ -1,66 +1,20 @@
 #include "model/refit.h"
 
-#include "base/error.h"
-#include "bayes/ledger_weights.h"
 #include "bayes/score.h"
+#include "model/ledger_reader.h"
 #include "model/model_parts.h"
 #include "store/ledger.h"
 
 #include <string.h>
 
-/* An open transaction holds back the write-ahead log, so a long refit uses many short ones. */
-enum { LOADS_PER_TRANSACTION = 256 };
-
 typedef struct Refit {
-    Models *models;
-    const atomic_bool *is_interrupted;
     const char *model;
     Method method;
     ModelRow row; /* at the start */
     int64_t site_changes;
     GArray *reports; /* at the start, and then with their new weights */
     Fitted fitted;
-
-    Db *db;
-    unsigned loads;
-    Tokens *tokens; /* these two are on loan to the classifier */
-    ModelCounts *site;
-    GError *error;
 } Refit;
-
-static void end_reading(Refit *refit)
-{
-    if (refit->db)
-        store_end(refit->models->store, g_steal_pointer(&refit->db),
-                  refit->error ? NULL : &refit->error);
-}
-
-static void take_back(Refit *refit)
-{
-    g_clear_pointer(&refit->tokens, g_free);
-    g_clear_pointer(&refit->site, g_free);
-}
-
-static bool load(void *context, const Report *report, const Tokens **tokens, ModelCounts **site)
-{
-    Refit *refit = context;
-    take_back(refit);
-    if (++refit->loads % LOADS_PER_TRANSACTION == 0)
-        end_reading(refit);
-    if (!refit->error && *refit->is_interrupted)
-        fail(&refit->error, EX_TEMPFAIL, "the daemon is stopping");
-    if (!refit->error && !refit->db)
-        refit->db = store_read(refit->models->store, &refit->error);
-    if (refit->error || !(refit->tokens = ledger_find_tokens(refit->db, report)))
-        return false;
-    if (!is_site_model(refit->model) &&
-        !(refit->site =
-              cache_look_up(refit->models->cache, SITE_MODEL, refit->tokens, &refit->error)))
-        return false;
-    *tokens = refit->tokens;
-    *site = refit->site;
-    return true;
-}
 
 static int compare_digests(const void *a, const void *b)
 {
@@ -123,19 +77,21 @@ static void put_in_force(Batch *batch, void *context)
 bool refit_model(Models *models, const char *model, Method method,
                  const atomic_bool *is_interrupted, GError **error)
 {
-    Refit refit = {models, is_interrupted, model, method, .db = store_read(models->store, error)};
-    if (!refit.db)
+    Db *db = store_read(models->store, error);
+    if (!db)
         return false;
-    refit.row = model_row_find(refit.db, model);
-    refit.site_changes = model_row_find(refit.db, SITE_MODEL).changes;
-    g_autoptr(GArray) reports = refit.reports = ledger_list(refit.db, refit.row.id);
-    refit.fitted = ledger_weights_find(method, (Report *)reports->data, reports->len, load, &refit);
-    take_back(&refit);
-    end_reading(&refit);
-    if (!refit.error && reports->len > 0)
-        writer_run(models->writer, put_in_force, &refit, &refit.error);
+    Refit refit = {model, method, model_row_find(db, model),
+                   .site_changes = model_row_find(db, SITE_MODEL).changes};
+    g_autoptr(GArray) reports = refit.reports = ledger_list(db, refit.row.id);
+    if (!store_end(models->store, db, error))
+        return false;
+    if (reports->len == 0)
+        return true;
+    LedgerReader *reader = ledger_reader_new(models, model, reports, is_interrupted);
+    refit.fitted = ledger_weights_find(method, (Report *)reports->data, reports->len,
+                                       ledger_reader_load, reader);
+    bool is_in_force = ledger_reader_finish(reader, error) &&
+                       writer_run(models->writer, put_in_force, &refit, error);
     count_table_free(refit.fitted.counts);
-    if (refit.error)
-        g_propagate_error(error, refit.error);
-    return !refit.error;
+    return is_in_force;
 }
