@@ -6,6 +6,7 @@ import os
 import pytest
 
 from support import mail
+from support.control import Control, request
 from support.programs import IS_ROOT, wait_for
 from support.saved import FORMS
 from support.terminal import Terminal
@@ -132,6 +133,35 @@ def test_the_refit_is_in_force_when_a_bulk_report_returns(daemon, model):
     on_return = daemon.json("check", *model, stdin=probes)
     assert daemon.json("refit", *model) == [{"refitted": 1}]
     assert daemon.json("check", *model, stdin=probes) == on_return
+
+
+@pytest.mark.concurrent
+@pytest.mark.parametrize("labels", [("ham", "spam"), ("spam", "ham")])
+def test_a_first_training_flags_no_good_mail_meanwhile_and_ends_as_a_refit_does(daemon, labels):
+    def write(label, seed):
+        """Most of the text is common to both kinds, as in real mail."""
+        common = (mail.newsletter(seed + more).partition(b"\n\n")[2] for more in range(8))
+        return b"".join([getattr(mail, label)(seed), *common])
+
+    def verdicts(label):
+        unseen = mail.mbox(write(label, seed) for seed in range(1000, 1020))
+        return {line["verdict"] for line in daemon.json("check", "--site", stdin=unseen)}
+
+    first, second = labels
+    daemon.start().cli(first, "--site", stdin=mail.mbox(write(first, seed) for seed in range(200)))
+    messages = [*(write(second, seed) for seed in range(200)), mail.message(mail.GTUBE)]
+    with Control(daemon) as control:
+        control.write(b"".join(request(second, message, site=True, bulk=True, unscored=place >= 10)
+                               for place, message in enumerate(messages)))
+        replies = [control.read() for _ in messages]
+        assert [reply["result"] for reply in replies] == ["learned"] * 200 + ["ignored"]
+        assert ["after" in reply for reply in replies] == [True] * 10 + [False] * 191
+        assert "spam" not in verdicts("ham")
+        weighed = {line["label"] for line in daemon.json("reports", "--site") if line.get("weight")}
+        assert weighed == {"ham", first}
+        daemon.cli("verify")
+    wait_for(lambda: verdicts("spam") == {"spam"}, "the refit")
+    assert verdicts("ham") == {"ham"}
 
 
 def test_a_long_run_shows_progress_on_a_terminal_and_clears_it(daemon):

@@ -123,6 +123,7 @@ int run_import(const Invocation *invocation, GError **error)
         return EX_NOINPUT;
     }
     import.feed = feed_new(invocation, client_request(invocation, "import"), on_imported, &import);
+    feed_score_only(import.feed, 0);
     g_autoptr(GError) bad_file = NULL;
     take_file(&import, file, &bad_file);
     (void)fclose(file);

@@ -31,6 +31,7 @@ struct Feed {
     size_t link_count;
     GQueue unanswered; /* the names of the messages */
     size_t answered;
+    size_t scored_max;
     MailFileSkips skips;
     int exit_code;
     GError *error;
@@ -39,13 +40,19 @@ struct Feed {
 Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply, void *context)
 {
     Feed *feed = g_new(Feed, 1);
-    *feed = (Feed){invocation, request, on_reply, context, "done", .link_count = 1};
+    *feed = (Feed){
+        invocation, request, on_reply, context, "done", .link_count = 1, .scored_max = G_MAXSIZE};
     return feed;
 }
 
 void feed_use_all_cores(Feed *feed)
 {
     feed->link_count = MIN(g_get_num_processors(), LINKS_MAX);
+}
+
+void feed_score_only(Feed *feed, size_t count)
+{
+    feed->scored_max = count;
 }
 
 void feed_describe_progress(Feed *feed, const char *what)
@@ -130,6 +137,8 @@ bool feed_send(Feed *feed, const char *name, const char *bytes, size_t size)
         return false;
     GError *error = NULL;
     channel_set_timeout(link->channel, REPLY_SECONDS);
+    if (feed->answered + feed->unanswered.length == feed->scored_max)
+        json_object_set_new(feed->request, "unscored", json_true());
     if (client_send(link->channel, feed->request, bytes, size, &error))
         g_queue_push_tail(&feed->unanswered, g_strdup(name));
     else

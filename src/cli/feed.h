@@ -17,6 +17,9 @@ Feed *feed_new(const Invocation *invocation, json_t *request, FeedReply on_reply
  * requests that change nothing, and before the first message. */
 void feed_use_all_cores(Feed *feed);
 
+/* Marks the messages after the first `count` as "unscored". */
+void feed_score_only(Feed *feed, size_t count);
+
 /* What follows the number of replies in the line of progress, in place of "done". It must last as
  * long as the feed. */
 void feed_describe_progress(Feed *feed, const char *what);

@@ -48,7 +48,7 @@ static void on_report(void *context, const char *name, json_t *line)
     const json_t *after = json_object_get(line, "after");
     if (summary->invocation->json)
         say_with_path(name, line);
-    else if (summary->total <= LISTED_MAX)
+    else if (summary->total <= LISTED_MAX && before)
         g_ptr_array_add(summary->lines,
                         g_strdup_printf("%s: %s%s for %s; score %.3f (%s) -> %.3f (%s)", name,
                                         results[i].phrase,
@@ -60,7 +60,7 @@ static void on_report(void *context, const char *name, json_t *line)
 
 static void say_summary(const Summary *summary)
 {
-    if (summary->total <= LISTED_MAX) {
+    if (summary->total == summary->lines->len) {
         for (guint i = 0; i < summary->lines->len; i++)
             say("%s", (const char *)summary->lines->pdata[i]);
         return;
@@ -84,6 +84,8 @@ int run_report(const Invocation *invocation, GError **error)
     if (invocation->attached)
         json_object_set_new(request, "attached", json_true());
     Feed *feed = feed_new(invocation, request, on_report, &summary);
+    if (!invocation->json)
+        feed_score_only(feed, LISTED_MAX);
     feed_send_paths(feed, !g_str_equal(invocation->command, "forget"));
     int exit_code = feed_finish(feed, true, error);
     if (!invocation->json)

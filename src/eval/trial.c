@@ -59,6 +59,7 @@ static void train(Subject *subject, void *const *samples, size_t count)
         feedback[i].report.label = sample->label;
         feedback[i].report.reported = ++subject->clock;
         feedback[i].is_bulk = count > 1;
+        feedback[i].is_unscored = true;
         learning_submit(subject->models, &lane, &feedback[i]);
     }
     for (size_t i = 0; i < count; i++)

@@ -43,8 +43,8 @@ void intake_submit(Intake *intake, Policy *policy, Feedback feedback, int tag)
     Receipt *receipt = g_new(Receipt, 1);
     *receipt = (Receipt){feedback, policy_ref(policy), .tag = tag};
     g_queue_push_tail(&intake->pending, receipt);
-    intake->pending_bytes += tokens_size(feedback.tokens);
     learning_submit(intake->models, &intake->lane, &receipt->feedback);
+    intake->pending_bytes += receipt->feedback.bytes;
 }
 
 bool intake_is_empty(const Intake *intake)
@@ -89,7 +89,7 @@ Receipt *intake_collect(Intake *intake)
 {
     Receipt *receipt = g_queue_pop_head(&intake->pending);
     Feedback *feedback = &receipt->feedback;
-    intake->pending_bytes -= tokens_size(feedback->tokens);
+    intake->pending_bytes -= feedback->bytes;
     if (!learning_wait(intake->models, feedback, &receipt->error)) {
         metrics_count_fault(intake->metrics, FAULT_CONTROL);
         return receipt;

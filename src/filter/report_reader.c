@@ -1,7 +1,6 @@
 #include "filter/report_reader.h"
 
 #include "mime/kept_mail.h"
-#include "tokens/tokenizer.h"
 
 void report_reader_clear(ReportReader *reader)
 {
@@ -23,7 +22,7 @@ static void take_original(void *context, const char *bytes, size_t size)
     if (!reader->is_unwrapped) {
         mail_free(reader->mail);
         identity_free(reader->identity);
-        *reader = (ReportReader){mail_new(), identity_new(), reader->marks, true};
+        *reader = (ReportReader){mail_new(), identity_new(), reader->marks, reader->bytes, true};
     }
     take(reader, bytes, size);
 }
@@ -33,6 +32,7 @@ void report_reader_feed(ReportReader *reader, const char *bytes, size_t size)
     if (!reader->mail)
         *reader = (ReportReader){mail_new(), identity_new(),
                                  .marks = filter_marks_new(take_original, reader)};
+    reader->bytes += size;
     filter_marks_feed(reader->marks, bytes, size);
     if (!reader->is_unwrapped)
         take(reader, bytes, size);
@@ -46,20 +46,29 @@ static Verdict verdict_named(const char *name)
     return VERDICT_UNSCANNED;
 }
 
-Verdict report_reader_end(ReportReader *reader, Feedback *feedback)
+static void identify(ReportReader *reader, Feedback *feedback)
 {
     const char *verdict = filter_marks_finish(reader->marks);
     Kept kept = mail_finish(reader->mail);
     feedback->arrival = (Arrival){kept.id_hash, verdict_named(verdict), verdict != NULL,
                                   kept.is_flagged || reader->is_unwrapped};
-    bool is_gtube;
-    feedback->tokens = tokenize(reader->mail, NULL, &is_gtube);
     feedback->report.digest = identity_finish(reader->identity);
     feedback->report.reported = g_get_real_time();
-    feedback->report.tokenizer = TOKENIZER_VERSION;
-    if (is_gtube)
-        feedback->outcome = OUTCOME_IGNORED;
+}
+
+Verdict report_reader_end(ReportReader *reader, Feedback *feedback)
+{
+    identify(reader, feedback);
+    learning_tokenize(feedback, reader->mail);
     return feedback->arrival.verdict;
+}
+
+void report_reader_hand_over(ReportReader *reader, Feedback *feedback)
+{
+    identify(reader, feedback);
+    feedback->mail = g_steal_pointer(&reader->mail);
+    feedback->bytes = reader->bytes;
+    report_reader_clear(reader);
 }
 
 void report_reader_finish(ReportReader *reader, Feedback *feedback)

@@ -12,6 +12,7 @@ typedef struct ReportReader {
     Mail *mail;
     Identity *identity;
     FilterMarks *marks;
+    size_t bytes;
     bool is_unwrapped; /* `mail` and `identity` are of the message inside a filter's report */
 } ReportReader;
 
@@ -25,6 +26,9 @@ void report_reader_feed(ReportReader *reader, const char *bytes, size_t size);
  * tokenizer. The test string gets OUTCOME_IGNORED. */
 void report_reader_finish(ReportReader *reader, Feedback *feedback);
 
-/* The same, but leaves `reader->mail` until the reader is cleared. Returns the verdict that hamsift
- * wrote into the message at delivery, or VERDICT_UNSCANNED. */
+/* The same, but gives `feedback` the mail in place of its tokens. */
+void report_reader_hand_over(ReportReader *reader, Feedback *feedback);
+
+/* As report_reader_finish, but leaves `reader->mail` until the reader is cleared. Returns the
+ * verdict that hamsift wrote into the message at delivery, or VERDICT_UNSCANNED. */
 Verdict report_reader_end(ReportReader *reader, Feedback *feedback);

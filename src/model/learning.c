@@ -1,5 +1,6 @@
 #include "model/learning.h"
 
+#include "bayes/passages/lesson.h"
 #include "bayes/verdict.h"
 #include "model/facts.h"
 #include "model/model_parts.h"
@@ -9,6 +10,16 @@
 #include "store/day_table.h"
 #include "store/outbox.h"
 #include "store/sync_tables.h"
+#include "tokens/tokenizer.h"
+
+enum {
+    /* Of a first training on ham, so many reports are weighed at once, and then one in so many. */
+    FIRST_WEIGHED = 64,
+    WEIGHED_INTERVAL = 16,
+    /* The writer has time to tokenize a short message while fewer jobs than this are waiting. */
+    SPARE_TIME_JOBS = 4,
+    UNREAD_BYTES_MAX = 64 * 1024,
+};
 
 const char *const outcome_names[] = {"learned",   "relabelled", "unchanged",
                                      "forgotten", "unknown",    "ignored"};
@@ -17,6 +28,7 @@ void feedback_clear(Feedback *feedback)
 {
     g_clear_pointer(&feedback->model, g_free);
     g_clear_pointer(&feedback->tokens, g_free);
+    g_clear_pointer(&feedback->mail, mail_free);
     g_clear_pointer(&feedback->facts, g_array_unref);
 }
 
@@ -99,6 +111,40 @@ static void add_message(Batch *batch, Feedback *feedback, Evidence *evidence)
         batch_add_report(batch, feedback->model, &feedback->report, evidence);
 }
 
+/* The refit that ends a label's first training weighs every report anew, so few need a weight now.
+ * Spam gets none, because the other label's weights could not answer it and good mail would be
+ * flagged meanwhile. For the same reason a sample of the ham does. */
+static bool can_wait_for_refit(Batch *batch, const Feedback *feedback, const ModelRow *row)
+{
+    Label label = feedback->report.label;
+    int64_t earlier = row->totals.messages[label];
+    if (!feedback->is_unscored || !feedback->is_bulk || row->method != METHOD_MARGIN ||
+        row->drift.reports < earlier ||
+        (label == LABEL_HAM && (earlier < FIRST_WEIGHED || earlier % WEIGHED_INTERVAL == 0)))
+        return false;
+    return is_site_model(feedback->model) ||
+           model_edit_row(batch_edit(batch, SITE_MODEL))->totals.messages[label] <
+               SCORE_MIN_REPORTS;
+}
+
+static void add_report(Batch *batch, Feedback *feedback, Evidence *evidence)
+{
+    ModelEdit *edit = batch_edit(batch, feedback->model);
+    const Totals *totals = &model_edit_row(edit)->totals;
+    if (can_wait_for_refit(batch, feedback, model_edit_row(edit))) {
+        if (feedback->report.label == LABEL_SPAM && totals->weight[LABEL_SPAM] > 0 &&
+            totals->messages[LABEL_SPAM] < FIRST_WEIGHED)
+            model_edit_unweigh(edit, LABEL_SPAM); /* those that came before it showed as a bulk */
+        g_autoptr(Tokens) shown = lesson_unjudged(feedback->tokens);
+        model_edit_add_unweighed(edit, &feedback->report, shown ? shown : feedback->tokens);
+        return;
+    }
+    if (!evidence->own)
+        batch_look_up(batch, feedback->model, evidence);
+    if (!add_pitch(batch, feedback, evidence))
+        add_message(batch, feedback, evidence);
+}
+
 /* A repeat replaces the earlier report too: it has a new time, perhaps better tokens, and is
  * weighed against all that was learned in between. */
 static Outcome add(Batch *batch, Feedback *feedback, const Report *known, Evidence *evidence)
@@ -111,10 +157,9 @@ static Outcome add(Batch *batch, Feedback *feedback, const Report *known, Eviden
         report->source = MIN(report->source, known->source);
     if (known) {
         model_edit_remove(batch_edit(batch, feedback->model), known);
-        batch_look_up(batch, feedback->model, evidence);
+        evidence_clear(evidence);
     }
-    if (!add_pitch(batch, feedback, evidence))
-        add_message(batch, feedback, evidence);
+    add_report(batch, feedback, evidence);
     outbox_note(batch_db(batch), CHANGE_REPORT, feedback->model, &report->digest);
     trim_reports(batch, feedback->model);
     feedback->has_changed_ledger = true;
@@ -123,24 +168,42 @@ static Outcome add(Batch *batch, Feedback *feedback, const Report *known, Eviden
     return is_repeat ? OUTCOME_UNCHANGED : OUTCOME_RELABELLED;
 }
 
-/* Sets `evidence` to what the model then knows about the message. */
+/* `evidence` is either empty or what the model knows about the message. */
+static Score score_now(Batch *batch, const Feedback *feedback, Evidence *evidence)
+{
+    if (feedback->is_unscored)
+        return (Score){0};
+    if (!evidence->own)
+        batch_look_up(batch, feedback->model, evidence);
+    return score_of(evidence);
+}
+
+/* Keeps `evidence` so. */
 static void apply(Batch *batch, Feedback *feedback, Evidence *evidence)
 {
     int64_t id = model_edit_row(batch_edit(batch, feedback->model))->id;
     Report found;
     const Report *known =
         ledger_find(batch_db(batch), id, &feedback->report.digest, &found) ? &found : NULL;
-    batch_look_up(batch, feedback->model, evidence);
-    feedback->before = score_of(evidence);
+    feedback->before = score_now(batch, feedback, evidence);
     if (feedback->intent == INTENT_FORGET) {
         feedback->outcome = forget(batch, feedback, known);
-        batch_look_up(batch, feedback->model, evidence);
+        evidence_clear(evidence);
     } else {
         feedback->outcome = add(batch, feedback, known, evidence);
     }
 }
 
-/* Checks the model's ration of writes. A forget is always let through. */
+void learning_tokenize(Feedback *feedback, Mail *mail)
+{
+    bool is_gtube;
+    feedback->tokens = tokenize(mail, NULL, &is_gtube);
+    feedback->report.tokenizer = TOKENIZER_VERSION;
+    if (is_gtube)
+        feedback->outcome = OUTCOME_IGNORED;
+}
+
+/* Checks the model's ration of writes. Taking back a report that exists is always let through. */
 static bool admit(Batch *batch, Feedback *feedback)
 {
     if (!feedback->is_rationed || batch_admit(batch, feedback->model, &feedback->job.error))
@@ -156,7 +219,10 @@ static void learn(Batch *batch, void *data)
 {
     Feedback *feedback = data;
     feedback->has_changed_ledger = false;
-    if (!admit(batch, feedback))
+    if (feedback->mail)
+        learning_tokenize(feedback, feedback->mail);
+    g_clear_pointer(&feedback->mail, mail_free);
+    if (feedback->outcome == OUTCOME_IGNORED || !admit(batch, feedback))
         return;
     if (feedback->note.situation != 0)
         sync_memory_note(batch, feedback->model, &feedback->note);
@@ -171,16 +237,26 @@ static void learn(Batch *batch, void *data)
     apply(batch, feedback, &evidence);
     if (feedback->trains_site &&
         (feedback->has_changed_ledger || feedback->report.source != SOURCE_INFERRED)) {
-        Feedback copy = {feedback->intent, SITE_MODEL, feedback->report,
-                         .tokens = feedback->tokens};
+        Feedback copy = {feedback->intent,
+                         SITE_MODEL,
+                         feedback->report,
+                         .tokens = feedback->tokens,
+                         .is_bulk = feedback->is_bulk,
+                         .is_unscored = feedback->is_unscored};
         /* The copy outlives a reset of the user's model, so it must not hold their name. */
         report_set_reporter(&copy.report, "");
         copy.report.giver = digest_of_text(feedback->model);
+        evidence_clear(&evidence);
         apply(batch, &copy, &evidence);
         feedback->has_changed_ledger |= copy.has_changed_ledger;
-        batch_look_up(batch, feedback->model, &evidence);
+        evidence_clear(&evidence);
     }
-    feedback->after = score_of(&evidence);
+    feedback->after = score_now(batch, feedback, &evidence);
+}
+
+bool learning_has_time_for(Models *models, size_t bytes)
+{
+    return bytes <= UNREAD_BYTES_MAX && writer_waiting_jobs(models->writer) < SPARE_TIME_JOBS;
 }
 
 void learning_submit(Models *models, Lane *lane, Feedback *feedback)
@@ -188,7 +264,9 @@ void learning_submit(Models *models, Lane *lane, Feedback *feedback)
     bool is_ignored = feedback->outcome == OUTCOME_IGNORED;
     feedback->job = (Job){learn, feedback, feedback->model, .is_patient = feedback->is_bulk,
                           .is_done = is_ignored};
-    models->backlog += tokens_size(feedback->tokens);
+    if (!feedback->mail)
+        feedback->bytes = tokens_size(feedback->tokens);
+    models->backlog += feedback->bytes;
     if (!is_ignored)
         writer_submit(models->writer, lane, &feedback->job);
 }
@@ -206,7 +284,7 @@ size_t learning_backlog(const Models *models)
 bool learning_wait(Models *models, Feedback *feedback, GError **error)
 {
     bool is_learned = writer_wait(models->writer, &feedback->job, error);
-    models->backlog -= tokens_size(feedback->tokens);
+    models->backlog -= feedback->bytes;
     return is_learned;
 }
 

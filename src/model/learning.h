@@ -5,6 +5,7 @@
 #include "base/sighting.h"
 #include "bayes/score.h"
 #include "bayes/verdict.h"
+#include "mime/mail.h"
 #include "model/job.h"
 #include "model/models.h"
 
@@ -42,10 +43,12 @@ typedef struct Feedback {
     Report report; /* its id and weight are not used */
     Tokens *tokens;
     Arrival arrival;
+    Mail *mail;       /* if not NULL, the writer is to find `tokens` in it */
     GArray *facts;    /* if not NULL, these Facts are meant, and `tokens` is empty */
     SyncNote note;    /* saved with the rest, unless its situation is 0 */
     bool trains_site; /* the site's model is to follow the user's */
     bool is_bulk;     /* more will follow, so the commit may wait for them */
+    bool is_unscored; /* nobody wants `before` and `after` */
     bool is_rationed; /* it counts against the model's ration of writes */
 
     /* Set once it is done. Feedback that comes with OUTCOME_IGNORED changes nothing. */
@@ -55,17 +58,25 @@ typedef struct Feedback {
     Score after;
 
     Job job;
+    size_t bytes; /* that it holds, roughly; the submitter sets it with `mail` */
 } Feedback;
 
-/* Frees `model`, `tokens` and `facts`. */
+/* Frees `model`, `tokens`, `mail` and `facts`. */
 void feedback_clear(Feedback *feedback);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Feedback, feedback_clear)
+
+/* Ends `mail`, and sets the tokens of `feedback` and its report's tokenizer. The test string gets
+ * OUTCOME_IGNORED. */
+void learning_tokenize(Feedback *feedback, Mail *mail);
+
+/* Whether the writer keeps up so well that it has time to tokenize `bytes` of mail. */
+bool learning_has_time_for(Models *models, size_t bytes);
 
 /* Queues `feedback` for the writer. Pass it to learning_wait before freeing it or `lane`. */
 void learning_submit(Models *models, Lane *lane, Feedback *feedback);
 bool learning_is_done(Models *models, const Feedback *feedback);
 
-/* The bytes of tokens in all the feedback that has yet to be passed to learning_wait. */
+/* The bytes in all the feedback that has yet to be passed to learning_wait. */
 size_t learning_backlog(const Models *models);
 
 /* Returns once the change is durable, or has failed and changed nothing. */

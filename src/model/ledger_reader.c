@@ -80,10 +80,10 @@ static void *read_ahead(void *data)
     size_t count = 0;
     for (size_t bytes = 0; count < reader->reports->len && bytes < KEPT_BYTES_MAX;) {
         Loaded loaded = read_report(reader, &g_array_index(reader->reports, Report, count));
-        if (loaded.tokens)
-            bytes += tokens_packed_size(loaded.tokens);
+        size_t tokens = loaded.tokens ? loaded.tokens->count : 0;
+        bytes += tokens * TOKEN_PACKED_SIZE;
         if (loaded.site)
-            bytes += sizeof *loaded.site + loaded.tokens->count * sizeof(Tally);
+            bytes += sizeof *loaded.site + tokens * sizeof(Tally);
         reader->kept[count] = loaded;
         if (++count % STRIDE == 0)
             publish(reader, count, true);
@@ -97,8 +97,12 @@ LedgerReader *ledger_reader_new(Models *models, const char *model, const GArray 
                                 const atomic_bool *is_interrupted)
 {
     LedgerReader *reader = g_new(LedgerReader, 1);
-    *reader = (LedgerReader){models, model, reports, is_interrupted,
-                             .kept = g_new(Loaded, reports->len), .is_reading_ahead = true};
+    *reader = (LedgerReader){models,
+                             model,
+                             reports,
+                             is_interrupted,
+                             .kept = g_new(Loaded, reports->len),
+                             .is_reading_ahead = true};
     if (reports->len > 2 * STRIDE)
         reader->thread = g_thread_try_new("read-ahead", read_ahead, reader, NULL);
     if (!reader->thread)

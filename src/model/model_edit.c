@@ -114,6 +114,29 @@ void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, Model
     edit->row.last_report = MAX(edit->row.last_report, report->reported);
 }
 
+void model_edit_add_unweighed(ModelEdit *edit, Report *report, const Tokens *tokens)
+{
+    report->weight = report->hold = 0;
+    model_edit_add(edit, report, tokens, &(ModelCounts){.totals = edit->row.totals});
+    edit->row.drift.reports = MAX(edit->row.drift.reports, totals_reports(&edit->row.totals));
+}
+
+void model_edit_unweigh(ModelEdit *edit, Label label)
+{
+    g_autoptr(GArray) reports = ledger_list(edit->db, edit->row.id);
+    for (guint i = 0; i < reports->len; i++) {
+        Report *report = &g_array_index(reports, Report, i);
+        if (report->label != label || report->weight == 0)
+            continue;
+        g_autoptr(Tokens) tokens = ledger_tokens(edit->db, report);
+        g_autoptr(ModelCounts) counts = model_edit_look_up(edit, tokens);
+        model_counts_reweigh(counts, tokens, label, -(int64_t)report->weight);
+        keep_counts(edit, report, tokens, counts);
+        report->weight = 0;
+        model_edit_save_weight(edit, report);
+    }
+}
+
 static void delete_from_ledger(ModelEdit *edit, const Report *report)
 {
     ledger_delete(edit->db, report);

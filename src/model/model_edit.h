@@ -24,6 +24,12 @@ ModelCounts *model_edit_look_up(ModelEdit *edit, const Tokens *tokens);
  * kept current. */
 void model_edit_add(ModelEdit *edit, Report *report, const Tokens *tokens, ModelCounts *counts);
 
+/* Adds a report to the ledger, with no weight until a refit, which this makes due. */
+void model_edit_add_unweighed(ModelEdit *edit, Report *report, const Tokens *tokens);
+
+/* Takes their weight from all the reports with `label`. */
+void model_edit_unweigh(ModelEdit *edit, Label label);
+
 /* Takes a report out of the ledger and the counts. */
 void model_edit_remove(ModelEdit *edit, const Report *report);
 

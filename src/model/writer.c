@@ -27,6 +27,7 @@ struct Writer {
     int bell;
     GQueue lanes;    /* those with jobs, in turn */
     Lane unattended; /* jobs that nobody waits for */
+    size_t waiting_jobs;
     bool is_awaited; /* a client is waiting for the open batch to commit */
     bool is_stopping;
 };
@@ -51,6 +52,7 @@ static bool tend(Writer *writer, GError **error)
 static Job *take_turn(Writer *writer)
 {
     Lane *lane = g_queue_pop_head(&writer->lanes);
+    writer->waiting_jobs -= lane != NULL;
     if (lane && lane->jobs.length > 1)
         g_queue_push_tail(&writer->lanes, lane);
     return lane ? g_queue_pop_head(&lane->jobs) : NULL;
@@ -256,6 +258,7 @@ static void enqueue(Writer *writer, Lane *lane, Job *job)
     if (g_queue_is_empty(&lane->jobs))
         g_queue_push_tail(&writer->lanes, lane);
     g_queue_push_tail(&lane->jobs, job);
+    writer->waiting_jobs++;
     g_cond_signal(&writer->work);
 }
 
@@ -272,6 +275,12 @@ void writer_submit_and_leave(Writer *writer, Job *job)
         enqueue(writer, &writer->unattended, job);
     else
         job->free_data(job->data);
+}
+
+size_t writer_waiting_jobs(Writer *writer)
+{
+    HOLD(&writer->mutex);
+    return writer->waiting_jobs;
 }
 
 bool writer_has_done(Writer *writer, const Job *job)

@@ -25,6 +25,9 @@ void writer_set_bell(Writer *writer, int bell);
 void writer_submit(Writer *writer, Lane *lane, Job *job);
 bool writer_has_done(Writer *writer, const Job *job);
 
+/* Of all lanes, the jobs that have yet to start. */
+size_t writer_waiting_jobs(Writer *writer);
+
 /* Returns once the job is durable, or has failed and changed nothing. */
 bool writer_wait(Writer *writer, Job *job, GError **error);
 

@@ -33,10 +33,15 @@ static bool needs_hold(const Evidence *evidence)
            (judgement.basis == BASIS_WITH_HIDDEN && judgement.log_odds > DOUBTFUL);
 }
 
+Tokens *lesson_unjudged(const Tokens *tokens)
+{
+    return tokens->hidden > 0 ? tokens_of(&(Evidence){.tokens = tokens}, NULL) : NULL;
+}
+
 Tokens *lesson_of(const Evidence *evidence, Label label)
 {
     if (label == LABEL_SPAM || !needs_hold(evidence))
-        return evidence->tokens->hidden > 0 ? tokens_of(evidence, NULL) : NULL;
+        return lesson_unjudged(evidence->tokens);
     g_autoptr(Tokens) shown = tokens_of(evidence, NULL);
     size_t count = MIN(shown->count, TOKENS_MAX - 1);
     Tokens *lesson = tokens_new(count + 1);

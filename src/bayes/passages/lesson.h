@@ -8,6 +8,9 @@
  * NULL. */
 Tokens *lesson_of_padded_spam(const Evidence *evidence);
 
+/* The tokens that the message shows. NULL if that is all of them. */
+Tokens *lesson_unjudged(const Tokens *tokens);
+
 /* The tokens that the message shows, with NEEDS_HOLD for good mail that a passage or hidden text
  * might get flagged. NULL if that is just the message's tokens. */
 Tokens *lesson_of(const Evidence *evidence, Label label);

@@ -65,11 +65,13 @@ static json_t *reply_to(const Receipt *receipt)
         return reply_error(receipt->error);
     const Report *report = &receipt->feedback.report;
     bool is_guess = report->source == SOURCE_INFERRED && receipt->feedback.intent == INTENT_REPORT;
-    return json_pack(
-        "{s:s, s:s*, s:o, s:o, s:o}", "result", outcome_names[receipt->feedback.outcome], "label",
-        is_guess ? label_names[report->label] : NULL, "user",
-        reply_model_name(receipt->feedback.model), "before", verdict_and_score(&receipt->before),
-        "after", verdict_and_score(&receipt->after));
+    bool has_scores = !receipt->feedback.is_unscored;
+    return json_pack("{s:s, s:s*, s:o, s:o*, s:o*}", "result",
+                     outcome_names[receipt->feedback.outcome], "label",
+                     is_guess ? label_names[report->label] : NULL, "user",
+                     reply_model_name(receipt->feedback.model), "before",
+                     has_scores ? verdict_and_score(&receipt->before) : NULL, "after",
+                     has_scores ? verdict_and_score(&receipt->after) : NULL);
 }
 
 static void answer_oldest(ReplyQueue *queue)
@@ -105,6 +107,7 @@ void reply_queue_submit(Request *request, Feedback feedback, bool is_part)
 {
     ReplyQueue *queue = request->replies;
     feedback.is_bulk = is_part || request_flag(request, "bulk");
+    feedback.is_unscored = request_flag(request, "unscored");
     feedback.is_rationed = !uid_is_admin(queue->peer->uid);
     if (feedback.intent != INTENT_IMPORT && queue->peer->login)
         report_set_reporter(&feedback.report, queue->peer->login);

@@ -31,7 +31,12 @@ static void end_message(void *context)
                          .report.label = messages->label};
     if (request_flag(messages->request, "moved"))
         feedback.report.source = SOURCE_MOVE;
-    report_reader_finish(&messages->reader, &feedback);
+    /* Sharing the tokenizing with the writer keeps two cores busy, and the reports in order. */
+    if (request_flag(messages->request, "bulk") &&
+        learning_has_time_for(filter_models(messages->request->filter), messages->reader.bytes))
+        report_reader_hand_over(&messages->reader, &feedback);
+    else
+        report_reader_finish(&messages->reader, &feedback);
     messages->count++;
     reply_queue_submit(messages->request, feedback, messages->are_attached);
 }
