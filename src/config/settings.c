@@ -28,7 +28,7 @@ Settings *settings_new(void)
         .milter = {g_strdup("unix:/run/hamsift/milter.sock"), .mode = 0660},
         .control = {g_strdup(CONTROL_SOCKET_DEFAULT), .mode = 0666},
         .method = METHOD_MARGIN,
-        .cache_mb = 128,
+        .cache_mb = 192,
         .max_site_reports = 100000,
         .max_user_reports = 10000,
         .max_user_writes_mb = 1000,
