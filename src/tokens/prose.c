@@ -186,7 +186,8 @@ void prose_read_hidden(Prose *prose, Span text)
 {
     token_set_begin(prose->set, ROLE_HIDDEN);
     prose->word_count = MAX(prose->word_count, OPENING_WORDS);
-    prose->pairs.size = prose->shapes.size = prose->trailed = 0;
+    prose->pairs.size = prose->shapes.size = LIMIT_PROSE_BYTES - LIMIT_HIDDEN_PROSE_BYTES;
+    prose->trailed = 0;
     prose_read(prose, text, false);
 }
 

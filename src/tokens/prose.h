@@ -18,5 +18,5 @@ Oddities prose_read(Prose *prose, Span text, bool is_subject);
 /* Adds the token for the length of the text so far. */
 void prose_add_length(Prose *prose);
 
-/* Takes all of the hidden text, last. It has a LIMIT_PROSE_BYTES of its own. */
+/* Takes all of the hidden text, last. */
 void prose_read_hidden(Prose *prose, Span text);

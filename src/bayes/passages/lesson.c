@@ -7,19 +7,31 @@
 #define DOUBTFUL (-2.2)  /* above this, mail is no longer ham by default */
 #define GOOD_TEXT (-3.0) /* what filler adds up to */
 
+enum { FILLER_STRETCHES_MIN = 30 }; /* more than a signature or a mailing list's footer */
+
 static Tokens *tokens_of(const Evidence *evidence, const bool *is_taken)
 {
     g_auto(Excerpt) excerpt = excerpt_of(evidence, is_taken);
     return g_steal_pointer(&excerpt.tokens);
 }
 
+static size_t count_left_out(const Passage *passage, const Layout *layout)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < layout->count; i++)
+        count += layout->stretches[i].role == ROLE_TEXT && !passage->has_stretch[i];
+    return count;
+}
+
 Tokens *lesson_of_padded_spam(const Evidence *evidence)
 {
-    if (evidence->tokens->layout.count == 0)
+    if (evidence->tokens->layout.count < FILLER_STRETCHES_MIN)
         return NULL;
     g_auto(Judgement) judgement = judgement_of(evidence);
     const Passage *passage = &judgement.passage;
-    if (passage->plain_log_odds <= DOUBTFUL || passage_weigh_rest(passage, evidence) > GOOD_TEXT)
+    if (passage->plain_log_odds <= DOUBTFUL ||
+        count_left_out(passage, &evidence->tokens->layout) < FILLER_STRETCHES_MIN ||
+        passage_weigh_rest(passage, evidence) > GOOD_TEXT)
         return NULL;
     return tokens_of(evidence, passage->has_token);
 }
