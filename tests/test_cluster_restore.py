@@ -140,6 +140,13 @@ def test_hosts_wait_for_a_restore_to_end(cluster, version):
     assert len(cluster.settle(b)) == 3
 
 
+def test_tables_of_release_1_that_had_a_dump_loaded_on_top_are_refused(cluster):
+    cluster.sql("SET ROLE hamsift;" + (SOURCE / "tests/cluster-1.sql").read_text())
+    load(cluster, cluster.server.dump(cluster.database, clean=False))
+    wait_for_error(cluster.join(), "a dump was loaded on top")
+    assert cluster.sql("SELECT DISTINCT version FROM hamsift_cluster") == "1"
+
+
 def test_a_connected_host_does_not_read_a_ledger_that_is_half_loaded(cluster):
     host = cluster.join()
     cluster.settle()

@@ -1,5 +1,5 @@
 /* A model while a write transaction changes it. Only these functions change a model's row, ledger
- * or counts, and they keep the counts equal to the sum of the ledger. A failure sticks to the
+ * or counts, and they keep the counts equal to the sum of the ledger. A failure fails the
  * transaction. Private to this folder. */
 #pragma once
 
@@ -39,18 +39,18 @@ void model_edit_put_fact(ModelEdit *edit, const Fact *fact);
 /* Returns whether there was such a fact. */
 bool model_edit_remove_fact(ModelEdit *edit, const Digest *key);
 
-/* Notes that the model's weights take in the site's model as it was after `site_changes`, and that
- * `settled`, which may be NULL, no longer counts toward the next refit. */
+/* Records the site's `changes` at the time that this model was weighed against it. Unless `settled`
+ * is NULL, that much drift has been dealt with, and no longer counts toward the next refit. */
 void model_edit_note_fit(ModelEdit *edit, int64_t site_changes, const Drift *settled);
 
 /* Replaces the counts with those that a refit has made, which it takes. Each report in the ledger
  * must then be passed, with its new weight, to one of the next two functions. */
 void model_edit_take_fitted(ModelEdit *edit, Method method, Fitted fitted);
 
-/* For a report that the refit's counts hold. */
+/* For a report that the refit has counted already. */
 void model_edit_save_weight(ModelEdit *edit, const Report *report);
 
-/* For a report that they do not hold. */
+/* For a report that it has not counted. */
 void model_edit_count(ModelEdit *edit, const Report *report);
 
 /* Counts the ledger again from nothing. Unless `keeps` is NULL, the reports that it refuses leave
