@@ -151,6 +151,45 @@ def test_a_virtual_folder_of_all_mail_changes_no_label(site, dovecot_version):
     assert sync(daemon, "-u", USERS[1]).text.endswith("nothing new to learn\n")
 
 
+KEEPS_EXPUNGED = {
+    "2.3": "mail_plugins = lazy_expunge\nplugin {\n  lazy_expunge = Recover\n}\n",
+    "2.4": "mail_plugins {\n  lazy_expunge = yes\n}\nlazy_expunge_mailbox = Recover\n",
+}
+
+
+def test_expunged_mail_that_dovecot_keeps_changes_no_label(site, dovecot_version):
+    dovecot = site.start_dovecot(dovecot_version, settings=KEEPS_EXPUNGED)
+    daemon = site.start_hamsift()
+    with dovecot.imap(USERS[1]) as client:
+        for folder, message in ("Junk", mail.spam(1)), ("INBOX", mail.ham(1)):
+            append(client, folder, [message])
+            sync(daemon, "-u", USERS[1])
+            succeeded(client.select(folder))
+            succeeded(client.store("*", "+FLAGS", "\\Deleted"))
+            succeeded(client.expunge())
+        assert len(client.read_folder("Recover")) == 2
+    sync(daemon, "-u", USERS[1])
+    assert labels(daemon, USERS[1]) == ["ham", "spam"]
+
+
+def test_a_special_use_outside_any_namespace(site):
+    dovecot = site.start_dovecot("2.4", settings="mailbox Weg {\n  special_use = \\Trash\n}\n")
+    with dovecot.imap(USERS[1]) as client:
+        append(client, "Weg", [mail.spam(1)])
+    assert "Weg (trash)" in sync(site.start_hamsift(), "--dry-run").text
+
+
+def test_each_spelling_of_a_user_trains_the_model_of_dovecots_own(site, dovecot_version):
+    dovecot = site.start_dovecot(dovecot_version, settings={
+        "2.3": "auth_default_realm = example.org\n", "2.4": "auth_default_domain = example.org\n"})
+    daemon = site.start_hamsift()
+    for seed, name in enumerate(["bob", "BOB@example.org", "\\bob@example.org"]):
+        with dovecot.imap(USERS[1]) as client:
+            append(client, "INBOX", [mail.ham(seed)])
+        sync(daemon, "-u", name)
+        assert labels(daemon, USERS[1]) == ["ham"] * (seed + 1), name
+
+
 def test_a_maildir_has_the_special_use_that_dovecot_gives_it(site, dovecot_version, scratch):
     site.start_dovecot(dovecot_version, settings=FOLDERS)
     box = Maildir(scratch / "Maildir")

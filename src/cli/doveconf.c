@@ -136,14 +136,9 @@ static void folder_clear(void *folder)
     g_free(((DoveconfFolder *)folder)->name);
 }
 
-DoveconfNamespace doveconf_namespace(const Doveconf *doveconf)
+/* Adds a folder for each section whose path is `start` and a name. */
+static void add_folders(const Doveconf *doveconf, const char *start, GArray *folders)
 {
-    const char *inbox = find_inbox_section(doveconf);
-    DoveconfNamespace namespace = {g_strchug(g_strdup(inbox + strlen("namespace"))),
-                                   get_in(doveconf, inbox, "prefix"),
-                                   g_array_new(FALSE, FALSE, sizeof(DoveconfFolder))};
-    g_array_set_clear_func(namespace.folders, folder_clear);
-    g_autofree char *start = g_strconcat(inbox, "\tmailbox ", NULL);
     for (guint i = 0; i < doveconf->sections->len; i++) {
         const char *section = doveconf->sections->pdata[i];
         if (!g_str_has_prefix(section, start) || strchr(section + strlen(start), '\t'))
@@ -153,8 +148,31 @@ DoveconfNamespace doveconf_namespace(const Doveconf *doveconf)
         DoveconfFolder folder = {g_strdup(*name ? name : section + strlen(start)),
                                  get_in(doveconf, section, "special_use"),
                                  *automatic && !g_str_equal(automatic, "no")};
-        g_array_append_val(namespace.folders, folder);
+        g_array_append_val(folders, folder);
     }
+}
+
+/* The lazy_expunge plugin keeps what is expunged from any folder, so it mixes spam and good mail.
+ */
+static void add_expunged_folder(const Doveconf *doveconf, GArray *folders)
+{
+    const char *name =
+        doveconf_get(doveconf, doveconf->is_2_3 ? "plugin\tlazy_expunge" : "lazy_expunge_mailbox");
+    if (*name)
+        g_array_append_vals(folders, &(DoveconfFolder){g_strdup(name), .special_use = "\\All"}, 1);
+}
+
+DoveconfNamespace doveconf_namespace(const Doveconf *doveconf)
+{
+    const char *inbox = find_inbox_section(doveconf);
+    DoveconfNamespace namespace = {g_strchug(g_strdup(inbox + strlen("namespace"))),
+                                   get_in(doveconf, inbox, "prefix"),
+                                   g_array_new(FALSE, FALSE, sizeof(DoveconfFolder))};
+    g_array_set_clear_func(namespace.folders, folder_clear);
+    g_autofree char *start = g_strconcat(inbox, "\tmailbox ", NULL);
+    add_folders(doveconf, "mailbox ", namespace.folders); /* in 2.4, these hold in any namespace */
+    add_folders(doveconf, start, namespace.folders);
+    add_expunged_folder(doveconf, namespace.folders);
     return namespace;
 }
 

@@ -33,7 +33,8 @@ typedef struct DoveconfFolder {
     bool is_automatic;       /* Dovecot creates it for every user */
 } DoveconfFolder;
 
-/* The namespace that holds the inbox, and the folders that the settings name in it. */
+/* The namespace that holds the inbox, and the folders that the settings name for it. The folder in
+ * which Dovecot keeps expunged mail is among them, as \All. */
 typedef struct DoveconfNamespace {
     char *name; /* "inbox" if the settings have none */
     const char *prefix;

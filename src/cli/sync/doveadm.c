@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "cli/child.h"
 #include "cli/doveconf.h"
+#include "cli/dovecot_tools.h"
 
 enum {
     GUID_DIGITS = 32,
@@ -39,6 +40,22 @@ GPtrArray *doveadm_users(GError **error)
         return g_steal_pointer(&users);
     g_prefix_error(error, "Dovecot cannot list its users, so name one with -u: ");
     return NULL;
+}
+
+static bool is_pattern(const char *user)
+{
+    return strpbrk(user, "*?") != NULL;
+}
+
+char *doveadm_own_name(const char *typed)
+{
+    typed += *typed == '\\';
+    if (is_pattern(typed))
+        return g_strdup(typed);
+    /* This prints a name only if it differs. */
+    g_autofree char *changed =
+        tool_partial_output((const char *[]){"doveadm", "user", "-f", "user", "--", typed, NULL});
+    return g_strdup(*g_strchomp(changed) ? changed : typed);
 }
 
 /* Takes `error`, which may be NULL. */
@@ -109,7 +126,7 @@ void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
 {
     GError *error = NULL;
     Child *doveadm = NULL;
-    if (strpbrk(user, "*?"))
+    if (is_pattern(user))
         fail(&error, EX_NOUSER, "doveadm would take a name with * or ? for many users");
     else
         doveadm = child_start(

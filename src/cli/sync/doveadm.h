@@ -10,6 +10,10 @@ FolderRoles *doveadm_folder_roles(GError **error);
 /* The name of each of Dovecot's users; or NULL. */
 GPtrArray *doveadm_users(GError **error);
 
+/* The name by which Dovecot, and so its hook, knows the user whom an admin calls `typed`. It may
+ * have a domain added. Free it with g_free. */
+char *doveadm_own_name(const char *typed);
+
 void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
                   const LetterVisitor *visitor);
 

@@ -132,14 +132,24 @@ static void record_run(const Invocation *invocation, json_int_t failures)
     json_decref(client_call(invocation, (Call){.request = request}, NULL));
 }
 
-int run_sync(const Invocation *invocation, GError **error)
+static int sync_and_record(const Invocation *invocation, GError **error)
 {
-    if (!invocation->dovecot == !invocation->arguments[0])
-        return fail(error, EX_USAGE, "give either a MAILDIR or --dovecot; see hamsift sync --help");
     Failures failures = {0};
     bool is_done = invocation->dovecot ? sync_dovecot(invocation, &failures, error)
                                        : sync_maildir(invocation, &failures, error);
     if (!invocation->dry_run)
         record_run(invocation, failures.mailboxes + !is_done);
     return failures.exit_code;
+}
+
+int run_sync(const Invocation *invocation, GError **error)
+{
+    if (!invocation->dovecot == !invocation->arguments[0])
+        return fail(error, EX_USAGE, "give either a MAILDIR or --dovecot; see hamsift sync --help");
+    if (!invocation->dovecot || !invocation->user)
+        return sync_and_record(invocation, error);
+    g_autofree char *name = doveadm_own_name(invocation->user);
+    Invocation for_user = *invocation;
+    for_user.user = name;
+    return sync_and_record(&for_user, error);
 }
