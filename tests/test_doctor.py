@@ -111,6 +111,12 @@ def test_the_last_sync(daemon, scratch):
     assert finding["status"] == "warning" and "5 days" in finding["message"]
 
 
+@pytest.mark.root
+def test_a_logins_own_sync_does_not_count_as_the_sites(daemon, scratch):
+    daemon.start().cli("sync", Maildir(scratch / "Maildir"), login="games")
+    assert "ok" not in statuses(about("sync", daemon))
+
+
 def test_a_file_that_is_no_database(daemon):
     write(daemon.database, "not a database\n" * 100, mode=0o666)
     [finding] = about("database", daemon.start())

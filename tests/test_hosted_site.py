@@ -166,6 +166,10 @@ def test_doctor_names_each_fault_that_is_put_in(office):
     ]:
         with edited(path, lambda text: f"{text}\n{line}\n"):
             assert_problem(words)
+    for domain, count in ("elsewhere.example", 1), (BOB.partition("@")[2], 0):
+        routes = f"virtual_transport = virtual\ntransport_maps = inline:{{{domain}=lmtp:unix:x}}"
+        with edited(main, lambda text: f"{text}\n{routes}\n"):
+            assert sum("no route to Dovecot" in fault for fault in office.faults()) == count
     with edited(config, lambda text: text.replace('"vmail"', '"games"')):
         office.hamsift.cli("reload")
         assert_problem("reports from IMAP are refused")

@@ -65,9 +65,8 @@ static void check_names(Findings *findings, const char *main_file, const Dovecon
 }
 
 static void check_reports(Findings *findings, const char *main_file, const Doveconf *imap,
-                          const char *socket)
+                          const GArray *users, const char *socket)
 {
-    g_autoptr(GArray) users = mail_users_find(imap);
     bool has_virtual = false;
     for (guint i = 0; i < users->len; i++) {
         const MailUser *user = &g_array_index(users, MailUser, i);
@@ -96,25 +95,51 @@ static void check_reports(Findings *findings, const char *main_file, const Dovec
                      "Dovecot lists no users, so their reports from IMAP could not be tried");
 }
 
-/* Returns false if Postfix is seen to store mail itself. */
-static bool check_delivery(Findings *findings)
+static bool names_dovecot(const char *route)
 {
-    static const char *const routes[] = {
-        "virtual_transport", "local_transport",        "mailbox_transport", "mailbox_command",
-        "relay_transport",   "mailbox_transport_maps", "transport_maps"};
-    g_autoptr(Postconf) postconf = postconf_load(NULL);
-    for (size_t i = 0; postconf && i < G_N_ELEMENTS(routes); i++) {
-        const char *route = postconf_get(postconf, NULL, routes[i]);
-        if (g_str_has_suffix(routes[i], "_maps")
-                ? *route
-                : g_regex_match_simple("lmtp|dovecot|lda", route, G_REGEX_RAW, 0))
-            return true;
+    return route && g_regex_match_simple("lmtp|dovecot|lda", route, G_REGEX_RAW, 0);
+}
+
+static bool tables_lead_to_dovecot(const Postconf *postconf, const char *tables,
+                                   const GArray *users)
+{
+    for (guint i = 0; i < users->len; i++) {
+        const char *mailbox = g_array_index(users, MailUser, i).mailbox;
+        const char *at = strrchr(mailbox, '@');
+        const char *keys[] = {mailbox, at ? at + 1 : postconf_get(postconf, NULL, "myorigin"), "*"};
+        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+            g_autofree char *route = postconf_look_up(postconf, tables, keys[k], NULL);
+            if (names_dovecot(route))
+                return true;
+        }
     }
-    if (postconf)
-        findings_add(findings, STATUS_PROBLEM,
-                     "set virtual_transport or mailbox_transport to Dovecot's LMTP socket",
+    return false;
+}
+
+/* Returns false if Postfix is seen to store mail itself. */
+static bool check_delivery(Findings *findings, const GArray *users)
+{
+    static const char *const routes[] = {"virtual_transport", "local_transport",
+                                         "mailbox_transport", "mailbox_command", "relay_transport"};
+    static const char fix[] = "set virtual_transport or mailbox_transport to Dovecot's LMTP socket";
+    g_autoptr(Postconf) postconf = postconf_load(NULL);
+    if (!postconf)
+        return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
+        if (names_dovecot(postconf_get(postconf, NULL, routes[i])))
+            return true;
+    g_autofree char *tables =
+        g_strjoin(" ", postconf_get(postconf, NULL, "transport_maps"),
+                  postconf_get(postconf, NULL, "mailbox_transport_maps"), NULL);
+    if (!*g_strstrip(tables))
+        findings_add(findings, STATUS_PROBLEM, fix,
                      "Postfix does not deliver through Dovecot, so spam is not filed into Junk");
-    return !postconf;
+    else if (!tables_lead_to_dovecot(postconf, tables, users))
+        findings_add(findings, STATUS_WARNING, fix,
+                     "found no route to Dovecot in Postfix's settings or in %s; without one, spam "
+                     "is not filed into Junk",
+                     tables);
+    return *tables;
 }
 
 bool doctor_check_dovecot(Findings *findings, const char *socket)
@@ -139,7 +164,10 @@ bool doctor_check_dovecot(Findings *findings, const char *socket)
     }
     bool is_running = check_running(findings);
     bool is_current = check_recipe(findings, main_file, socket);
-    if (is_running && recipe_find(main_file) != RECIPE_NONE)
-        check_reports(findings, main_file, imap, socket);
-    return is_current && check_delivery(findings);
+    if (recipe_find(main_file) == RECIPE_NONE)
+        return false;
+    g_autoptr(GArray) users = mail_users_find(imap);
+    if (is_running)
+        check_reports(findings, main_file, imap, users, socket);
+    return is_current && check_delivery(findings, users);
 }

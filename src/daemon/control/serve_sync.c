@@ -123,6 +123,9 @@ json_t *serve_sync_offer(Request *request, GError **error)
 
 json_t *serve_sync_done(Request *request, GError **error)
 {
+    /* A login's own run must not hide from `hamsift doctor` that the site's has stopped. */
+    if (!peer_is_trusted(request->peer, request->policy))
+        return json_object();
     return sync_memory_record_run(filter_models(request->filter), request->model,
                                   number_in(request->fields, "failures", G_MAXINT32), error)
                ? json_object()
