@@ -19,7 +19,7 @@ static const char *const usual_names[FOLDER_ROLE_COUNT] = {
         "스팸함|스팸메일함|정크 메일|Thư rác",
     [FOLDER_TRASH] =
         "Trash|Trashcan|Bin|Recycle Bin|Wastebasket|Rubbish|Deleted|Deleted Items|Deleted Messages|"
-        "Deleted Mail|Expunged|Papierkorb|Mülleimer|Gelöscht|Gelöschte Elemente|Gelöschte Objekte|"
+        "Deleted Mail|Papierkorb|Mülleimer|Gelöscht|Gelöschte Elemente|Gelöschte Objekte|"
         "Corbeille|Éléments supprimés|Papelera|Elementos eliminados|Paperera|Cestino|"
         "Posta eliminata|Lixeira|Lixo|Reciclagem|Itens excluídos|Itens eliminados|Prullenbak|"
         "Prullenmand|Verwijderde items|Papperskorg|Papperskorgen|Borttaget|Borttagna objekt|"
@@ -44,13 +44,17 @@ static const char *const usual_names[FOLDER_ROLE_COUNT] = {
         "Kladder|Luonnokset|Kopie robocze|Wersje robocze|Szkice|Koncepty|Piszkozatok|Ciorne|"
         "Taslaklar|Черновики|Исходящие|Чернетки|Πρόχειρα|טיוטות|المسودات|下書き|草稿|草稿箱|"
         "임시 보관함|Thư nháp",
-    [FOLDER_UNCLEAR] = "All Mail|Alle Nachrichten|Tous les messages|Virtual|Bulk|Unsure|Blocked|"
-                       "Virus|Viruses|Infected|Scam|Scams|Unwanted|Werbung|Reclame",
+    [FOLDER_UNCLEAR] =
+        "All Mail|Alle Nachrichten|Tous les messages|Virtual|Bulk|Unsure|Blocked|"
+        "Virus|Viruses|Infected|Scam|Scams|Unwanted|Werbung|Reclame|Expunged|Müll|Abfall|Śmieci",
 };
 
-/* A name that only holds one of these, such as "Old spam" or "Not junk", is unclear. */
-static const char *const doubtful_words[] = {"spam",  "junk", "trash", "deleted", "quarant",
-                                             "phish", "спам", "垃圾",  "迷惑",    NULL};
+/* A name is unclear if it holds one of these, as "Old spam" and "Not junk" do, or a usual name of
+ * Junk or Trash that is too long to be there by chance, as "Papierkorb 2024" does. */
+static const char *const doubtful_words[] = {"spam",    "junk",    "trash",     "quarant", "phish",
+                                             "supprim", "elimina", "verwijder", "垃圾",    "迷惑",
+                                             "删除",    "削除",    NULL};
+enum { DOUBTFUL_NAME_BYTES_MIN = 6 };
 
 static const struct {
     const char *attribute;
@@ -146,6 +150,13 @@ static GHashTable *index_usual_names(void)
     return index;
 }
 
+static gboolean is_doubtful_part(void *usual_level, void *role, void *level)
+{
+    size_t size = strlen(usual_level) - strlen("/");
+    return (GPOINTER_TO_INT(role) == FOLDER_JUNK || GPOINTER_TO_INT(role) == FOLDER_TRASH) &&
+           size >= DOUBTFUL_NAME_BYTES_MIN && memmem(level, strlen(level), usual_level, size);
+}
+
 static FolderRole role_by_name(const char *level, bool is_top)
 {
     static GHashTable *index;
@@ -158,7 +169,8 @@ static FolderRole role_by_name(const char *level, bool is_top)
     for (const char *const *word = doubtful_words; *word; word++)
         if (strstr(level, *word))
             return FOLDER_UNCLEAR;
-    return FOLDER_FILED;
+    return g_hash_table_find(index, is_doubtful_part, (void *)level) ? FOLDER_UNCLEAR
+                                                                     : FOLDER_FILED;
 }
 
 FolderRole folder_role(const FolderRoles *roles, const char *name)
