@@ -11,6 +11,7 @@ import tarfile
 import pytest
 
 from support import mail
+from support.maildir import Maildir
 from support.saved import FORMS
 
 ONE, TWO = mail.spam(1), mail.spam(2)
@@ -103,10 +104,10 @@ def test_the_original_that_a_move_leaves_behind_does_not_relabel_spam(daemon, sc
     box = scratch / "Maildir"
     for folder in ("cur", "new", "tmp", ".Junk/cur"):
         (box / folder).mkdir(parents=True)
-    for number, info in enumerate([":2,T", ":2,ST", ",S=9:2,FRSTab", "!2,ST", ";2,T"]):
+    for number, info in enumerate([":2,T", ":2,ST,U=7", ",S=9:2,FRSTab", "!2,ST", ";2,T"]):
         (box / f"cur/{number}.host{info}").write_bytes(mail.spam(number))
         (box / f".Junk/cur/{number}.host:2,S").write_bytes(mail.spam(number))
-    for number, info in enumerate([":2,", ":2,St", ".T:2,S", ":2,DFS"]):
+    for number, info in enumerate([":2,", ":2,St", ".T:2,S", ":2,DFS,T=1"]):
         (box / f"cur/1{number}.HOST{info}").write_bytes(mail.ham(number))
     daemon.start().cli("spam", box / ".Junk")
     for paths in ([box], (box / "cur").iterdir()):
@@ -117,6 +118,29 @@ def test_the_original_that_a_move_leaves_behind_does_not_relabel_spam(daemon, sc
         "eval", "--spam", box / ".Junk", "--ham", box).stderr
     daemon.cli("forget", box)
     assert learned(daemon) == (0, 0)
+
+
+@pytest.mark.parametrize("inbox", ["INBOX", "inbox", ".INBOX"])
+def test_junk_that_lies_beside_the_inbox_is_not_taken_for_it(daemon, scratch, inbox):
+    box = Maildir(scratch / "Mail" / inbox)
+    kept = box.add(mail.ham(1))
+    for name in "Junk", "Trash":
+        Maildir(scratch / "Mail" / name).add(mail.spam(len(name)))
+    daemon.start().cli("ham", scratch / "Mail")
+    assert learned(daemon) == (0, 1)
+    for name in "Junk", "Trash":
+        assert "one folder of" in daemon.cli("sync", scratch / "Mail" / name, status=64).stderr
+    assert "not a Maildir" in daemon.cli("sync", kept, status=66).stderr
+    daemon.cli("sync", scratch / "Mail")
+    assert learned(daemon) == (1, 1)
+
+
+def test_an_mbox_is_not_searched_without_end(daemon, scratch):
+    with open(scratch / "mbox", "wb") as file:
+        file.write(SEPARATOR + ONE + SEPARATOR + TWO + b"Text\n" * 300)
+        file.truncate(1 << 36)
+    assert "far over the limit" in daemon.start().cli("spam", scratch / "mbox", status=65).stderr
+    assert learned(daemon) == (1, 0)
 
 
 def test_mh_marks_deleted_mail_by_its_name(daemon, scratch):
@@ -130,9 +154,11 @@ def test_mh_marks_deleted_mail_by_its_name(daemon, scratch):
 @pytest.mark.parametrize("save", [bytes, *FORMS.values()], ids=["clean", *FORMS])
 def test_an_mbox_gives_its_live_messages(daemon, save):
     deleted = ["X-Mozilla-Status: 0009", "X-Mozilla-Status: 100c", "X-Status: D", "x-status: AFD",
-               "Status: ROD", "X-Mozilla-Status2: 00200000", "X-Evolution: 0000002a-0012; a=b"]
+               "Status: ROD", "X-Mozilla-Status2: 00200000", "X-Evolution: 0000002a-0012; a=b",
+               "X-Gmail-Labels: Opened,Trash"]
     live = ["X-Mozilla-Status: 0001\nX-Mozilla-Status: 0008", "X-Mozilla-Status2: 00000008",
-            "X-Status: AF", "Status: Delivered", "X-Evolution: 00000002-0010", "X-Other: D"]
+            "X-Status: AF", "Status: Delivered", "X-Evolution: 00000002-0010", "X-Other: D",
+            "X-Gmail-Labels: Inbox,Trash day"]
     folder_data = mail.message("Not a message.\n", headers=["X-IMAP: 1700000000 0000000013"],
                                subject="DON'T DELETE THIS MESSAGE -- FOLDER INTERNAL DATA")
     box = mail.mbox([folder_data, *(mail.ham(seed, headers=[mark]) + b"\nX-Status: D\n"
@@ -141,6 +167,26 @@ def test_an_mbox_gives_its_live_messages(daemon, save):
     assert result.stderr == f"hamsift: skipped {len(deleted)} messages that are marked as deleted\n"
     assert [line.split(": ")[0] for line in result.text.splitlines()] == [
         f"-:{len(deleted) + 1 + n}" for n in range(len(live))]
+
+
+def test_a_message_cut_from_an_mbox_keeps_its_mark(daemon):
+    daemon.start()
+    for status, count in (b"0009", 0), (b"0001", 1):
+        daemon.cli("ham", stdin=b"X-UIDL: 7\nX-Mozilla-Status: %s\n" % status + ONE)
+        assert learned(daemon) == (0, count)
+
+
+def test_prose_that_starts_with_from_ends_no_message(daemon):
+    prose = [b"From Bob\nPS: see you", b"From Wikipedia:\nhttps://example.org/",
+             b"From Berlin 9:00\nTo: Paris 12:00", b"From Bob\nFrom Alice too"]
+    separators = [b"From \r", b"From -", b"From MAILER-DAEMON", b"From a Tue Nov 14 22:13 2023",
+                  b"From a@example.org Tue, 14 Nov 2023 22:13 +0000", b"From a Nov 14 22:13:20 93"]
+    messages = [mail.spam(seed) + b"\n%s\n" % prose[seed % len(prose)] for seed in range(7)]
+    box = SEPARATOR + messages[0] + b"".join(
+        b"\n%s\n%s" % pair for pair in zip(separators, messages[1:]))
+    assert len(daemon.start().json("spam", stdin=box)) == len(messages)
+    for message in messages:
+        assert daemon.json("forget", stdin=message)[0]["result"] == "forgotten"
 
 
 def test_content_length_keeps_a_quoted_message_inside_its_own(daemon):

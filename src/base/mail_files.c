@@ -16,6 +16,7 @@ enum {
     READ_SIZE = 64 * 1024,
     READ_SIZE_MAX = 32 * 1024 * 1024,
     FOLDER_DEPTH_MAX = 32,
+    MBOX_SEARCH_MAX = 2 * PROTOCOL_MESSAGE_MAX + READ_SIZE, /* for the end of one message */
 };
 
 typedef struct File {
@@ -72,6 +73,11 @@ static bool walk_mbox(File *file, Span rest)
     const MailFileVisitor *visitor = file->visitor;
     for (unsigned number = 0; rest.size > 0;) {
         Span message = span_first(rest, mbox_message_size(rest, file->is_complete));
+        if (message.size == 0 && rest.size > MBOX_SEARCH_MAX) {
+            complain(visitor, EX_DATAERR, file->name,
+                     "holds a message far over the limit of 256 MB; the rest is not read");
+            break;
+        }
         if (message.size == 0) {
             g_string_erase(file->buffer, 0, rest.bytes - file->buffer->str);
             if (!read_more(file))
@@ -104,23 +110,52 @@ static bool walk_file(int fd, const char *name, bool may_be_mbox, const MailFile
     while (!file.is_complete && buffer->len <= PROTOCOL_MESSAGE_MAX)
         if (!read_more(&file))
             return true;
-    return visit(visitor, name, span_of_string(buffer));
+    Span message = span_of_string(buffer);
+    if (!visitor->learning || !mbox_is_deleted(mail_shape_top_fields(message)))
+        return visit(visitor, name, message);
+    visitor->learning->deleted++;
+    return true;
 }
 
-bool mail_files_name_is_deleted(const char *path)
+/* Where a file system forbids the colon, Maildir programs write ";" or "!". Dovecot allows more
+ * fields after the flags, each with a comma before it. */
+const char *mail_files_find_flags(const char *name, Span *flags)
 {
-    /* Where a file system forbids the colon, Maildir programs write ";" or "!". */
-    static GRegex *mark;
-    if (g_once_init_enter(&mark))
-        g_once_init_leave(
-            &mark, g_regex_new("[:;!]2,[A-Z]*T[A-Za-z]*$|(?:^|/)[,#]\\d+$", G_REGEX_RAW, 0, NULL));
-    return g_regex_match(mark, path, 0, NULL);
+    const char *mark = name + strcspn(name, ":;!");
+    while (*mark && !g_str_has_prefix(mark + 1, "2,"))
+        mark += 1 + strcspn(mark + 1, ":;!");
+    const char *letters = *mark ? mark + strlen(":2,") : mark;
+    *flags = (Span){letters, strcspn(letters, ",")};
+    return mark;
+}
+
+/* By Maildir's flag T, or as MH's ",12" and "#12". */
+static bool is_named_as_deleted(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    Span flags;
+    mail_files_find_flags(name, &flags);
+    return span_index(flags, 'T') < flags.size ||
+           ((*name == ',' || *name == '#') &&
+            g_ascii_string_to_unsigned(name + 1, 10, 0, G_MAXUINT64, NULL, NULL));
 }
 
 static bool has_folder(int fd, const char *name)
 {
     struct stat status;
     return fstatat(fd, name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *mail_files_find_inbox(int fd, const char *path)
+{
+    static const char *const names[] = {"INBOX", "Inbox", "inbox", ".INBOX"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *cur = g_build_filename(path, names[i], "cur", NULL);
+        if (has_folder(fd, cur))
+            return names[i];
+    }
+    return NULL;
 }
 
 static int is_visible(const struct dirent *entry)
@@ -157,6 +192,11 @@ static bool walk_folder(int fd, const char *path, const MailFileVisitor *visitor
         return true;
     }
     bool is_maildir = has_folder(fd, "cur") || (has_folder(fd, "new") && has_folder(fd, "tmp"));
+    const char *inbox = is_maildir ? NULL : mail_files_find_inbox(fd, ".");
+    if (inbox) {
+        g_autofree char *inbox_path = g_build_filename(path, inbox, NULL);
+        return walk(inbox_path, visitor, depth + 1);
+    }
     struct dirent **entries = NULL;
     int count =
         scandirat(fd, ".", &entries, is_maildir ? holds_delivered_mail : is_visible, versionsort);
@@ -189,7 +229,7 @@ static bool walk(const char *path, const MailFileVisitor *visitor, int depth)
         going = walk_folder(fd, path, visitor, depth);
     else if (depth > 0 && !S_ISREG(status.st_mode))
         complain(visitor, EX_NOINPUT, path, "is not a regular file");
-    else if (visitor->learning && mail_files_name_is_deleted(path))
+    else if (visitor->learning && is_named_as_deleted(path))
         visitor->learning->deleted++;
     else
         going = walk_file(fd, path, !lies_in_maildir(path), visitor);

@@ -1,6 +1,8 @@
 /* Finds the messages in a file, an mbox, a Maildir or a folder. */
 #pragma once
 
+#include "base/span.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -22,9 +24,14 @@ typedef struct MailFileVisitor {
 } MailFileVisitor;
 
 /* Visits what `path` holds, in order of file name; "-" is standard input. A file is one message, or
- * an mbox if it starts with a "From " line. A Maildir gives cur/ and new/ but not its other mail
+ * an mbox if it starts with a "From " line. A Maildir gives its inbox but not its other mail
  * folders. Returns false if the visitor ended the walk. */
 bool mail_files_walk(const char *path, const MailFileVisitor *visitor);
 
-/* Whether the file's name marks it as deleted: Maildir's flag T, or MH's ",12" and "#12". */
-bool mail_files_name_is_deleted(const char *path);
+/* Where ":2," starts in the name of a Maildir's file, or else the name's end. `flags` is set to the
+ * letters that follow. */
+const char *mail_files_find_flags(const char *name, Span *flags);
+
+/* mbsync, and Dovecot 2.4 as Debian sets it up, keep the inbox in a folder beside the others. This
+ * gives that folder's name if `path`, starting from the folder `fd`, has one. Otherwise NULL. */
+const char *mail_files_find_inbox(int fd, const char *path);

@@ -61,11 +61,14 @@ static Span field_name(Span line)
 
 /* Nothing after the first field of mail counts. A mail server puts such a field on top, so a sender
  * cannot write a message that is refused here. */
-static Start read_start(Span bytes)
+static Start read_start(Span bytes, Span *top)
 {
     static const char *const fetch_labels[] = {"text:", "hdr:", "body:", NULL};
     bool is_in_field = false;
-    for (Span rest = mail_shape_skip_lead(bytes); rest.size > 0;) {
+    bytes = mail_shape_skip_lead(bytes);
+    for (Span rest = bytes; rest.size > 0;) {
+        if (top)
+            *top = span_between(bytes.bytes, rest.bytes);
         Span line = span_trim_end(span_cut(&rest, '\n'));
         Span name = field_name(line);
         if (span_is_any(name, mail_fields))
@@ -101,14 +104,20 @@ static const char *why_unreadable(Span bytes, Start start)
     return mail_shape_skip_lead(bytes).size == 0 ? "is empty" : NULL;
 }
 
+Span mail_shape_top_fields(Span bytes)
+{
+    Span top;
+    return read_start(bytes, &top) == START_MAIL ? top : span_of("");
+}
+
 const char *mail_shape_why_not_text(Span bytes)
 {
-    return why_unreadable(bytes, read_start(bytes));
+    return why_unreadable(bytes, read_start(bytes, NULL));
 }
 
 const char *mail_shape_why_not_mail(Span bytes)
 {
-    Start start = read_start(bytes);
+    Start start = read_start(bytes, NULL);
     const char *reason = why_unreadable(bytes, start);
     if (reason || start == START_MAIL)
         return reason;

@@ -11,5 +11,8 @@ Span mail_shape_skip_lead(Span bytes);
  * among them one that only mail has. A Subject alone is enough. */
 const char *mail_shape_why_not_mail(Span bytes);
 
+/* What stands above the first field that only mail has. No sender can have written that. */
+Span mail_shape_top_fields(Span bytes);
+
 /* The laxer test, for what is only scored: NULL for a message, and for any other plain text. */
 const char *mail_shape_why_not_text(Span bytes);

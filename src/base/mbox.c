@@ -1,5 +1,6 @@
 #include "base/mbox.h"
 
+#include "base/mail_shape.h"
 #include "base/protocol.h"
 
 #include <stdint.h>
@@ -33,18 +34,24 @@ static uint64_t number_in(Span digits, unsigned base)
     return number;
 }
 
-/* Not every writer quotes "From " in a body, so a separator must also carry a time of day, or be
- * followed by a header field after a single word. */
+#define TIME " \\d?\\d:\\d\\d"
+#define DATED "[^\\n]*(?:" TIME ":\\d\\d|" TIME "[^\\n]* \\d{4}| \\d{4}" TIME ")[^\\n]*"
+
+/* Not every writer quotes "From " in a body. So a separator must be followed by a header field, and
+ * carry a date or nothing. A single word will do if what follows looks like mail. */
 static bool starts_with_separator(Span text)
 {
     text = span_first(text, FROM_LINE_MAX);
     static GRegex *shape;
     if (g_once_init_enter(&shape))
-        g_once_init_leave(&shape,
-                          g_regex_new("From (?:[^\\n]* \\d?\\d:\\d\\d[^\\n]*|\\S*[ \\r]*)\\n"
-                                      ">?(?:[!-9;-~]+[ \\t]*:|From )",
-                                      G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
-    return g_regex_match_full(shape, text.bytes, (gssize)text.size, 0, 0, NULL, NULL);
+        g_once_init_leave(&shape, g_regex_new("From (?:" DATED "|-?[ \\r]*|(\\S+)[ \\r]*)\\n"
+                                              ">?(?:[!-9;-~]+[ \\t]*:|From )",
+                                              G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL));
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match_full(shape, text.bytes, (gssize)text.size, 0, 0, &match, NULL))
+        return false;
+    bool is_single_word = g_match_info_get_match_count(match) > 1;
+    return !is_single_word || !mail_shape_why_not_mail(text);
 }
 
 /* `git format-patch` starts each patch with a "From " line that has this fixed date. */
@@ -120,6 +127,14 @@ static bool has_deleted_flag(Span flags)
     return span_index(flags, 'D') < flags.size;
 }
 
+static bool has_trash_label(Span labels)
+{
+    while (labels.size > 0)
+        if (span_is(span_cut(&labels, ','), "trash"))
+            return true;
+    return false;
+}
+
 bool mbox_is_deleted(Span message)
 {
     enum { MOZILLA_EXPUNGED = 0x8, MOZILLA_IMAP_DELETED = 0x200000, EVOLUTION_DELETED = 0x2 };
@@ -127,6 +142,7 @@ bool mbox_is_deleted(Span message)
     span_cut(&evolution, '-');
     return has_deleted_flag(field_value(message, "x-status:")) ||
            has_deleted_flag(field_value(message, "status:")) ||
+           has_trash_label(field_value(message, "x-gmail-labels:")) ||
            number_in(field_value(message, "x-mozilla-status:"), 16) & MOZILLA_EXPUNGED ||
            number_in(field_value(message, "x-mozilla-status2:"), 16) & MOZILLA_IMAP_DELETED ||
            number_in(span_cut(&evolution, ';'), 16) & EVOLUTION_DELETED;

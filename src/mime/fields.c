@@ -88,7 +88,7 @@ static bool skip_lead_in(Fields *fields, Span *text)
     }
     Span unquoted = span_skip(*text, span_starts(*text, ">"));
     bool has_time = span_index(unquoted, ':') < unquoted.size || !fields->after_blank;
-    fields->in_envelope = unquoted.size > 5 && memcmp(unquoted.bytes, "From ", 5) == 0 &&
+    fields->in_envelope = unquoted.size >= 5 && memcmp(unquoted.bytes, "From ", 5) == 0 &&
                           has_time && measure_name(unquoted) == 0;
     fields->after_blank &= !fields->in_envelope;
     fields->at_start = fields->in_envelope;

@@ -1,6 +1,7 @@
 #include "cli/sync/maildir.h"
 
 #include "base/error.h"
+#include "base/mail_files.h"
 #include "base/protocol.h"
 #include "cli/sync/doveadm.h"
 #include "cli/sync/safe_open.h"
@@ -32,43 +33,38 @@ static bool holds_mail(int fd)
     return has_folder(fd, "cur") || has_folder(fd, "new");
 }
 
-/* mbsync, and Dovecot 2.4 as Debian sets it up, keep the inbox in a folder beside the others. */
-static bool has_inbox_folder(int fd)
-{
-    return has_folder(fd, "INBOX/cur") || has_folder(fd, "Inbox/cur") ||
-           has_folder(fd, ".INBOX/cur");
-}
-
-/* Taken for a whole Maildir, a Junk folder would be learned as an inbox. */
+/* Taken for a whole Maildir, a Junk folder would be learned as an inbox. The other roles' names
+ * need more proof, because a user may be called Bin or Notes. */
 static bool is_subfolder(int fd, const char *path)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *name = g_path_get_basename(whole);
     FolderRole role = folder_role(NULL, name);
-    return (has_folder(fd, "../cur") && has_folder(fd, "../new")) ||
+    return role == FOLDER_JUNK || (has_folder(fd, "../cur") && has_folder(fd, "../new")) ||
            (role != FOLDER_INBOX && role != FOLDER_FILED &&
-            (*name == '.' || has_folder(fd, "../INBOX/cur") || has_folder(fd, "../Inbox/cur")));
+            (*name == '.' || mail_files_find_inbox(fd, "..")));
 }
 
 int maildir_open(const char *path, GError **error)
 {
     int fd = safe_open_folder(path);
-    if (fd < 0) {
+    if (fd < 0 && errno != ENOTDIR) {
         fail(error, errno == EPERM ? EX_NOPERM : EX_NOINPUT, "%s: %s", path,
              errno == EPERM ? "a link on this path leads to a folder that is not its owner's"
                             : g_strerror(errno));
         return -1;
     }
-    if (!holds_mail(fd) && !has_inbox_folder(fd))
+    if (fd < 0 || (!holds_mail(fd) && !mail_files_find_inbox(fd, ".")))
         fail(error, EX_NOINPUT,
              "%s is not a Maildir: it has no cur or new. For Dovecot's other formats, use "
-             "sync --dovecot",
+             "sync --dovecot; for an mbox, hamsift spam or hamsift ham",
              path);
     else if (is_subfolder(fd, path))
         fail(error, EX_USAGE, "%s is one folder of a Maildir; name the whole Maildir", path);
     else
         return fd;
-    close(fd);
+    if (fd >= 0)
+        close(fd);
     return -1;
 }
 
@@ -111,15 +107,13 @@ static void read_keywords(int folder, unsigned keywords[KEYWORDS])
     }
 }
 
-static unsigned flags_of(const char *letters, const unsigned keywords[KEYWORDS])
+static unsigned flags_of(Span letters, const unsigned keywords[KEYWORDS])
 {
-    unsigned flags = (strchr(letters, 'S') ? SIGHTING_READ : 0) |
-                     (strchr(letters, 'R') ? SIGHTING_ANSWERED : 0) |
-                     (strchr(letters, 'F') ? SIGHTING_FLAGGED : 0) |
-                     (strchr(letters, 'T') ? SIGHTING_DELETED : 0);
-    for (; *letters; letters++)
-        if (g_ascii_islower(*letters))
-            flags |= keywords[*letters - 'a'];
+    unsigned flags = 0;
+    for (const char *at = letters.bytes; at < span_end(letters); at++)
+        flags |= (*at == 'S' ? SIGHTING_READ : 0) | (*at == 'R' ? SIGHTING_ANSWERED : 0) |
+                 (*at == 'F' ? SIGHTING_FLAGGED : 0) | (*at == 'T' ? SIGHTING_DELETED : 0) |
+                 (g_ascii_islower(*at) ? keywords[*at - 'a'] : 0);
     return flags;
 }
 
@@ -141,26 +135,16 @@ static const char *next_name(const Walk *walk, DIR *directory, const char *path)
     return entry ? entry->d_name : NULL;
 }
 
-/* Where ":2," and the flags start in a file's name, or else its end. Where a file system forbids
- * the colon, Maildir programs write ";" or "!". */
-static const char *find_info(const char *name)
-{
-    const char *info = name + strcspn(name, ":;!");
-    while (*info && !g_str_has_prefix(info + 1, "2,"))
-        info += 1 + strcspn(info + 1, ":;!");
-    return info;
-}
-
 static void list_messages(const Walk *walk, Folder *folder, const char *part,
                           const unsigned keywords[KEYWORDS])
 {
     g_autofree char *path = g_build_filename(folder->locator, part, NULL);
     g_autoptr(DIR) directory = open_directory(walk, path);
     for (const char *name; directory && (name = next_name(walk, directory, path));) {
-        const char *info = find_info(name);
-        const char *letters = *info ? info + strlen(":2,") : "";
+        Span letters;
+        const char *info = mail_files_find_flags(name, &letters);
         struct stat status;
-        if (*name == '.' || strchr(letters, 'D') ||
+        if (*name == '.' || span_index(letters, 'D') < letters.size ||
             fstatat(dirfd(directory), name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
