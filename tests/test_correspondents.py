@@ -49,6 +49,14 @@ def test_a_submission_teaches_its_recipients_and_its_message_id(trained):
     assert trained.scan(mail.ham(1000, sender=FRIEND)).verdict == "ham"
 
 
+def test_a_catch_all_does_not_get_what_a_login_submits(daemon, scratch):
+    (scratch / "virtual").write_text("@example.org carol@example.org\n")
+    daemon.start(users={"virtual": [str(scratch / "virtual")]})
+    daemon.scan(sent(), [FRIEND], macros={"{auth_authen}": BOB})
+    wait_for(lambda: daemon.json("users"), "the submission to be learned")
+    assert [line["model"] for line in daemon.json("users")] == [BOB]
+
+
 def test_mail_from_a_client_that_has_not_logged_in_teaches_nothing(trained):
     trained.scan(sent(), [FRIEND])
     trained.cli("ham", "--site", stdin=mail.ham(500))  # waits for any write before it

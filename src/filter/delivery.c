@@ -71,7 +71,7 @@ void delivery_pass(Filter *filter, ExemptKey *key)
 void delivery_learn_correspondents(Filter *filter, const Envelope *envelope, Mail *mail)
 {
     g_autoptr(Policy) policy = filter_policy(filter);
-    g_autofree char *model = resolver_model(policy_resolver(policy), envelope->login, NULL);
+    g_autofree char *model = resolver_literal_model(policy_resolver(policy), envelope->login, NULL);
     if (model)
         learning_submit_and_leave(filter_models(filter),
                                   correspondents_of_sent(mail, envelope->recipients, model));
