@@ -33,18 +33,28 @@ class Letter:
     text: str
 
 
-def letters_of(messages: list[Message], label: str) -> list[Letter]:
-    """Those that are plain text of a middling size."""
-    letters = []
-    for message in labelled(messages, label):
-        parsed = email.message_from_bytes(message.content)
-        payload = parsed.get_payload(decode=True)
-        if parsed.get_content_type() != "text/plain" or not isinstance(payload, bytes):
+def text_of(content: bytes) -> str:
+    """That of the first text part, without any markup."""
+    for part in email.message_from_bytes(content).walk():
+        payload = part.get_payload(decode=True)
+        if part.get_content_maintype() != "text" or not isinstance(payload, bytes):
             continue
         try:
-            text = payload.decode(parsed.get_content_charset("latin-1"), "replace")
+            text = payload.decode(part.get_content_charset("latin-1"), "replace")
         except LookupError:
             continue
+        if part.get_content_subtype() != "html":
+            return text
+        shown = re.sub(r"(?is)<style.*?</style>|<!--.*?-->|<[^>]*>", " ", text)
+        return textwrap.fill(" ".join(html.unescape(shown).split()))
+    return ""
+
+
+def letters_of(messages: list[Message], label: str) -> list[Letter]:
+    """Those with a text of middling size."""
+    letters = []
+    for message in labelled(messages, label):
+        text = text_of(message.content)
         header = re.split(rb"\n\r?\n", message.content, maxsplit=1)[0] + b"\n"
         if len(text) in TEXT_SIZES:
             letters.append(Letter(re.sub(rb"(?im)^content-.*\n([ \t].*\n)*", b"", header), text))

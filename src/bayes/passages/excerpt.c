@@ -1,13 +1,13 @@
 #include "bayes/passages/excerpt.h"
 
-static ModelCounts *take_counts(const ModelCounts *whole, const Excerpt *excerpt)
+static ModelCounts *take_counts(const ModelCounts *whole, const uint32_t *origins, size_t count)
 {
     if (!whole)
         return NULL;
-    ModelCounts *counts = g_malloc(sizeof *counts + excerpt->tokens->count * sizeof(Tally));
+    ModelCounts *counts = g_malloc(sizeof *counts + count * sizeof(Tally));
     *counts = *whole;
-    for (size_t i = 0; i < excerpt->tokens->count; i++)
-        counts->tallies[i] = whole->tallies[excerpt->origins[i]];
+    for (size_t i = 0; i < count; i++)
+        counts->tallies[i] = whole->tallies[origins[i]];
     return counts;
 }
 
@@ -27,8 +27,8 @@ Excerpt excerpt_of(const Evidence *whole, const bool *is_taken)
         excerpt.tokens->occurrences[i] = MAX(all->occurrences[origins[i]], 1);
     }
     excerpt.evidence.tokens = excerpt.tokens;
-    excerpt.evidence.own = take_counts(whole->own, &excerpt);
-    excerpt.evidence.site = take_counts(whole->site, &excerpt);
+    excerpt.evidence.own = take_counts(whole->own, origins, count);
+    excerpt.evidence.site = take_counts(whole->site, origins, count);
     return excerpt;
 }
 

@@ -4,8 +4,11 @@
 #include "bayes/passages/excerpt.h"
 #include "bayes/textbook.h"
 
-/* Spam with these log-odds needs no closer look. */
-#define BEYOND_DOUBT 7.0
+/* In log-odds. The worst passage of good mail says little about it, so a passage counts only past
+ * the default threshold for spam, and there by a share: it is less sure than a whole message. */
+#define FLAGGED 2.2
+#define PASSAGE_SHARE (1 / 3.0)
+#define BEYOND_DOUBT 7.0 /* such spam needs no closer look */
 
 static double log_odds_of(const Evidence *evidence)
 {
@@ -38,8 +41,9 @@ Judgement judgement_of(const Evidence *evidence)
     if (evidence->tokens->hidden > 0)
         consider(&judgement, BASIS_WITH_HIDDEN, log_odds_of(evidence));
     judgement.passage = passage_find(evidence);
-    if (judgement.passage.log_odds > 0) /* the worst passage of good mail says little about it */
-        consider(&judgement, BASIS_PASSAGE, judgement.passage.log_odds);
+    double excess = judgement.passage.log_odds - FLAGGED;
+    if (excess > 0)
+        consider(&judgement, BASIS_PASSAGE, FLAGGED + PASSAGE_SHARE * excess);
     return judgement;
 }
 

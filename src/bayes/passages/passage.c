@@ -8,10 +8,12 @@
 #define GAP_COST 6.0
 
 /* In log-odds. Any long text has a worst passage, so a passage is held to a higher standard. */
-#define HANDICAP 2.0
-#define SHORT_HANDICAP 4.0    /* divided by the number of stretches */
-#define SUSPECT_HEADER 2.0    /* what a header falls short of this counts twice */
-#define TRUSTED_HEADER (-5.0) /* no passage could make up for it */
+#define HANDICAP 4.0
+#define SHORT_HANDICAP 4.0 /* divided by the number of stretches */
+#define SUSPECT_HEADER 2.0 /* what a header falls short of this counts twice */
+#define SUSPECT_FRAME 3.0  /* what it says against the message besides its Subject too, up to this \
+                            */
+#define TRUSTED_HEADER (-3.5) /* no passage could make up for it */
 
 /* Past LIMIT_PROSE_BYTES, words stand in for their pairs, stems and shapes this many times. */
 #define STAND_IN 2.0
@@ -70,12 +72,6 @@ static bool has_style(const Layout *layout, const Stretch *stretch)
 static bool is_text(const Stretch *stretch, bool with_hidden)
 {
     return stretch->role == ROLE_TEXT || (with_hidden && stretch->role == ROLE_HIDDEN);
-}
-
-static double weigh(const Evidence *evidence, const bool *has_token)
-{
-    g_auto(Excerpt) excerpt = excerpt_of(evidence, has_token);
-    return margin_score(&excerpt.evidence, LABEL_HAM, 0).tokens;
 }
 
 /* What each word would bring to a passage. The last place is for a word that a limit left out. */
@@ -149,20 +145,21 @@ static bool *choose_stretches(const Evidence *evidence, const Index *index, bool
     return has_stretch;
 }
 
-static double weigh_words(const Evidence *evidence)
+/* What the tokens of one kind add to the score. */
+static double weigh_kind(const Evidence *evidence, TokenKind kind)
 {
     g_autofree double *parts = g_new(double, evidence->tokens->count);
     margin_explain(evidence, parts);
     double sum = 0;
     for (size_t i = 0; i < evidence->tokens->count; i++)
-        sum += token_kind(evidence->tokens->hashes[i]) == TOKEN_WORD ? parts[i] : 0;
+        sum += token_kind(evidence->tokens->hashes[i]) == kind ? parts[i] : 0;
     return sum;
 }
 
 /* What every passage of a message is judged with. */
 typedef struct Header {
     bool *has_token;
-    double weight;
+    double bonus; /* for every passage; often negative */
 } Header;
 
 static Passage search(const Evidence *evidence, const Index *index, Header header, bool with_hidden)
@@ -182,9 +179,10 @@ static Passage search(const Evidence *evidence, const Index *index, Header heade
     g_auto(Excerpt) excerpt = excerpt_of(evidence, passage.has_token);
     passage.plain_log_odds = margin_log_odds(&excerpt.evidence, LABEL_HAM, 0);
     if (unstyled > 0)
-        passage.plain_log_odds += STAND_IN * unstyled / stretches * weigh_words(&excerpt.evidence);
-    passage.log_odds = passage.plain_log_odds - HANDICAP - SHORT_HANDICAP / MAX(stretches, 1) -
-                       MAX(SUSPECT_HEADER - header.weight, 0);
+        passage.plain_log_odds +=
+            STAND_IN * unstyled / stretches * weigh_kind(&excerpt.evidence, TOKEN_WORD);
+    passage.log_odds =
+        passage.plain_log_odds - HANDICAP - SHORT_HANDICAP / MAX(stretches, 1) + header.bonus;
     return passage;
 }
 
@@ -210,9 +208,14 @@ Passage passage_find(const Evidence *evidence)
     for (size_t i = 0; i < layout->count; i++)
         if (layout->stretches[i].role == ROLE_HEADER)
             take_stretch(&index, &layout->stretches[i], has_token);
-    Header header = {has_token, weigh(evidence, has_token)};
-    Passage passage =
-        header.weight > TRUSTED_HEADER ? search_both(evidence, &index, header) : NO_PASSAGE;
+    g_auto(Excerpt) header = excerpt_of(evidence, has_token);
+    double weight = margin_score(&header.evidence, LABEL_HAM, 0).tokens;
+    Passage passage = NO_PASSAGE;
+    if (weight > TRUSTED_HEADER) {
+        double frame = weigh_kind(&header.evidence, TOKEN_FRAME);
+        double bonus = CLAMP(frame, 0, SUSPECT_FRAME) - MAX(SUSPECT_HEADER - weight, 0);
+        passage = search_both(evidence, &index, (Header){has_token, bonus});
+    }
     g_free(index.firsts);
     return passage;
 }
@@ -229,7 +232,8 @@ double passage_weigh_rest(const Passage *passage, const Evidence *evidence)
     g_autofree bool *is_rest = g_new(bool, tokens->count);
     for (size_t i = 0; i < tokens->count; i++)
         is_rest[i] = !passage->has_token[i] && tokens->occurrences[i] > 0;
-    return weigh(evidence, is_rest);
+    g_auto(Excerpt) rest = excerpt_of(evidence, is_rest);
+    return margin_score(&rest.evidence, LABEL_HAM, 0).tokens;
 }
 
 char *passage_quote(const Passage *passage, const Layout *layout, bool *is_hidden)

@@ -7,7 +7,7 @@
 #include <math.h>
 
 typedef struct Passage {
-    double log_odds;       /* that count against the message */
+    double log_odds;       /* less what any passage is handicapped by */
     double plain_log_odds; /* of a message with only the header and the passage */
     bool *has_token;       /* for each of the message's tokens; the header's are among them */
     bool *has_stretch;     /* for each stretch of its layout; not for the header's */
