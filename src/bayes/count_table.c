@@ -5,7 +5,7 @@ enum {
     BUCKET_SLOTS = 5,
     BUCKET_BYTES = 64,
     MEAN_FILL_MAX = 3,
-    BLOCK = 32, /* look-ups whose cache misses overlap */
+    LEAD = 32, /* look-ups whose cache misses overlap */
     RADIX_BITS = 8,
 };
 
@@ -93,27 +93,23 @@ void count_table_free(CountTable *table)
     g_free(table);
 }
 
-/* Starts fetching the homes of a block of tokens from `first` on. Returns how many. */
-static size_t fetch_homes(const CountTable *table, const Tokens *tokens, size_t first,
-                          Bucket *homes[BLOCK])
+/* A look-up is a cache miss, so each prefetches the home of a later token, or of the last. */
+static inline const Bucket *later_home(const CountTable *table, const Tokens *tokens, size_t token)
 {
-    size_t count = MIN(BLOCK, tokens->count - first);
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(homes[i] = home(table, tokens->hashes[first + i]));
-    return count;
+    return home(table, tokens->hashes[MIN(token, tokens->count - 1)]);
 }
 
 void count_table_get(const CountTable *table, const Tokens *tokens, Tally *tallies)
 {
-    Bucket *homes[BLOCK];
-    for (size_t first = 0; first < tokens->count; first += BLOCK) {
-        size_t count = fetch_homes(table, tokens, first, homes);
-        for (size_t i = 0; i < count; i++) {
-            Bucket *bucket = homes[i];
-            unsigned slot = find(table, &bucket, tokens->hashes[first + i]);
-            const Tally *either[] = {&tallies[first + i], &bucket->tallies[slot]};
-            tallies[first + i] = *either[slot < bucket->size];
-        }
+    const CountTable fixed = *table; /* which the compiler can keep in registers */
+    for (size_t i = 0; i < MIN(LEAD, tokens->count); i++)
+        __builtin_prefetch(home(&fixed, tokens->hashes[i]));
+    for (size_t i = 0; i < tokens->count; i++) {
+        __builtin_prefetch(later_home(&fixed, tokens, i + LEAD));
+        Bucket *bucket = home(&fixed, tokens->hashes[i]);
+        unsigned slot = find(&fixed, &bucket, tokens->hashes[i]);
+        const Tally *either[] = {&tallies[i], &bucket->tallies[slot]};
+        tallies[i] = *either[slot < bucket->size];
     }
 }
 
@@ -121,11 +117,9 @@ void count_table_put(CountTable *table, const Tokens *tokens, const Tally *talli
 {
     while (table->used + tokens->count > MEAN_FILL_MAX * bucket_count(table))
         resize(table, table->bits + 1);
-    Bucket *homes[BLOCK];
-    for (size_t first = 0; first < tokens->count; first += BLOCK) {
-        size_t count = fetch_homes(table, tokens, first, homes);
-        for (size_t i = 0; i < count; i++)
-            put(table, homes[i], tokens->hashes[first + i], tallies[first + i]);
+    for (size_t i = 0; i < tokens->count; i++) {
+        __builtin_prefetch(later_home(table, tokens, i + LEAD));
+        put(table, home(table, tokens->hashes[i]), tokens->hashes[i], tallies[i]);
     }
 }
 

@@ -172,24 +172,27 @@ void feed_send_paths(Feed *feed, bool for_learning)
         complain("found no messages");
 }
 
+/* Asks before the last replies are in, so that the refits start at once. */
 static void settle(Feed *feed)
 {
     const Link *link = connect_if_needed(feed);
-    if (!link)
-        return;
     g_autoptr(json_t) request = client_request(feed->invocation, "settle");
+    if (!link || !client_send(link->channel, request, NULL, 0, &feed->error))
+        return;
+    channel_flush(link->channel, NULL);
+    receive_down_to(feed, 0);
     bool has_more;
     channel_set_timeout(link->channel, G_MAXINT / 1000);
-    if (client_send(link->channel, request, NULL, 0, &feed->error))
+    if (!feed->error)
         json_decref(client_receive(link->channel, &has_more, &feed->error));
 }
 
 int feed_finish(Feed *feed, bool settles, GError **error)
 {
-    receive_down_to(feed, 0);
-    bool was_bulk = feed->answered > 1 || feed->invocation->attached;
+    bool was_bulk = feed->answered + feed->unanswered.length > 1 || feed->invocation->attached;
     if (settles && was_bulk)
         settle(feed);
+    receive_down_to(feed, 0);
     progress_clear();
     if (feed->skips.deleted > 0)
         complain("skipped %zu %s marked as deleted", feed->skips.deleted,

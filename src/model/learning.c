@@ -119,7 +119,7 @@ static bool can_wait_for_refit(Batch *batch, const Feedback *feedback, const Mod
     Label label = feedback->report.label;
     int64_t earlier = row->totals.messages[label];
     if (!feedback->is_unscored || !feedback->is_bulk || row->method != METHOD_MARGIN ||
-        row->drift.reports < earlier ||
+        earlier - row->drift.reports >= SCORE_MIN_REPORTS ||
         (label == LABEL_HAM && (earlier < FIRST_WEIGHED || earlier % WEIGHED_INTERVAL == 0)))
         return false;
     return is_site_model(feedback->model) ||

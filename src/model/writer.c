@@ -191,6 +191,7 @@ static void *write_until_stopped(void *data)
         g_mutex_unlock(&writer->mutex);
         if (job) {
             run_batch(writer, job);
+            store_checkpoint(writer->store);
         } else if (is_stopping) {
             return NULL;
         } else if (tend(writer, NULL)) {

@@ -21,6 +21,7 @@ enum {
     /* While readers overlap, SQLite cannot reuse the log, so it grows. Past this size the writer
      * waits for them and empties it. */
     LOG_SIZE_MAX = 32 * 1024 * 1024,
+    CHECKPOINT_PAGES = 2048,
     ROOM_RESERVE = 1024 * 1024 * 1024,
 };
 
@@ -28,6 +29,7 @@ struct Store {
     DbFile file;
     Db *writer; /* NULL while closed */
     int64_t session;
+    int log_pages; /* as of the last commit */
     bool is_in_memory; /* then `writer` is lent to readers too */
 
     GMutex mutex; /* guards the rest */
@@ -98,6 +100,13 @@ void store_free(Store *store)
     g_free(store);
 }
 
+static int note_log_pages(void *store, sqlite3 *handle G_GNUC_UNUSED, const char *name G_GNUC_UNUSED,
+                          int pages)
+{
+    ((Store *)store)->log_pages = pages;
+    return SQLITE_OK;
+}
+
 static bool open_writer(Store *store, GError **error)
 {
     Db *db = store->writer = db_open(store->file.path, true);
@@ -108,8 +117,9 @@ static bool open_writer(Store *store, GError **error)
     /* The last statement reads, so that a new file has its log from now on. */
     sql_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                    "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
-                   "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 2048;"
+                   "PRAGMA cache_size = -4096;"
                    "PRAGMA user_version");
+    sqlite3_wal_hook(db_handle(db), note_log_pages, store); /* in place of automatic checkpoints */
     sqlite3_busy_timeout(db_handle(db), WRITE_PATIENCE_MS);
     return db_end(db, error) == SQLITE_OK;
 }
@@ -207,6 +217,16 @@ Db *store_write(Store *store)
     return store->writer;
 }
 
+void store_checkpoint(Store *store)
+{
+    bool is_due = store->log_pages >= CHECKPOINT_PAGES;
+    store->log_pages = 0;
+    if (!is_due || !store->writer || is_damaged(store) || db_file_was_changed(&store->file))
+        return;
+    sqlite3_wal_checkpoint(db_handle(store->writer), NULL);
+    db_file_note_write(&store->file);
+}
+
 void store_rest(Store *store)
 {
     if (store->writer && !store->is_in_memory && file_size(store->file.log_path) > 0 &&
@@ -290,8 +310,6 @@ bool store_end(Store *store, Db *db, GError **error)
     else if (code == SQLITE_FULL ||
              (code == SQLITE_OK && file_size(store->file.log_path) > LOG_SIZE_MAX))
         empty_log(store);
-    else if (code == SQLITE_OK) /* SQLite may have moved the log by itself */
-        db_file_note_write(&store->file);
     return code == SQLITE_OK;
 }
 

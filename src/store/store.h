@@ -47,5 +47,9 @@ bool store_tend(Store *store, bool *reopened, GError **error);
 /* Starts a write, after store_tend has succeeded. */
 Db *store_write(Store *store);
 
+/* Moves the write-ahead log into the file if the last commit left it long. Call it once that commit
+ * is acknowledged, so that nobody waits for this. */
+void store_checkpoint(Store *store);
+
 /* Moves the write-ahead log into the file and empties it, if readers allow. For idle times. */
 void store_rest(Store *store);

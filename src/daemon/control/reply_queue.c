@@ -120,6 +120,7 @@ void reply_queue_submit(Request *request, Feedback feedback, bool is_part)
 json_t *serve_settle(Request *request, GError **error)
 {
     log_bulk(request->replies);
+    channel_flush(request->channel, NULL); /* the reports' replies need not wait for the refits */
     int count = intake_settle(request->replies->intake, error);
     return count < 0 ? NULL : json_pack("{s:i}", "refitted", count);
 }
