@@ -29,7 +29,7 @@ struct Store {
     DbFile file;
     Db *writer; /* NULL while closed */
     int64_t session;
-    int log_pages; /* as of the last commit */
+    int log_pages;     /* as of the last commit */
     bool is_in_memory; /* then `writer` is lent to readers too */
 
     GMutex mutex; /* guards the rest */
@@ -100,8 +100,8 @@ void store_free(Store *store)
     g_free(store);
 }
 
-static int note_log_pages(void *store, sqlite3 *handle G_GNUC_UNUSED, const char *name G_GNUC_UNUSED,
-                          int pages)
+static int note_log_pages(void *store, sqlite3 *handle G_GNUC_UNUSED,
+                          const char *name G_GNUC_UNUSED, int pages)
 {
     ((Store *)store)->log_pages = pages;
     return SQLITE_OK;
