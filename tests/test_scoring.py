@@ -76,6 +76,27 @@ def test_a_user_who_reports_one_label_is_not_harmed(verdicts, label, count):
     assert verdicts(UNSEEN, own, mixed(range(30))) == labels(UNSEEN)
 
 
+def foreign(topic):
+    """Writes mail in a style that the site has never seen. Topics share a third of their words."""
+    def write(seed):
+        chance = random.Random(f"{topic} {seed}")
+        words = [stem + "".join(chance.choices("abcdefghijkl", k=2))
+                 for stem in 30 * ["any", topic, topic]]
+        return mail.message(" ; ".join(words), subject=words[1], seed=seed)
+    return write
+
+
+@pytest.mark.parametrize("count", [5, 30, 300])
+def test_reporting_only_spam_costs_no_good_mail_and_lets_no_spam_through(scratch, count):
+    own = only("spam", count, foreign("pill"))
+    site = write_index(scratch / "site", mixed(range(200)))
+    test = write_index(scratch / "test", only("ham", 50, foreign("work")) + UNSEEN + own)
+    before = scores(site, test)
+    after = scores("--site", site, write_index(scratch / "own", own), test)
+    for (label, verdict, score), (_, _, earlier) in zip(after, before, strict=True):
+        assert (verdict == "spam") == (label == "spam") and score >= earlier - 0.001
+
+
 def test_a_user_keeps_every_disagreement_with_the_site(verdicts):
     wanted = only("ham", 30, mail.spam, first=2000)
     own = wanted + only("ham", 100, first=3000) + only("spam", 100, mail.newsletter)

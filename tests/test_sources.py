@@ -104,3 +104,18 @@ def test_a_user_takes_from_the_site_only_their_own_copy(sharing):
     assert "reporter" not in copy
     sharing.cli("forget", "-u", BOB, stdin=MESSAGE)
     assert ledger(sharing) == []
+
+
+@pytest.mark.parametrize("users, sites", [("ham", "spam"), ("spam", "ham")])
+def test_a_users_reports_hold_against_the_sites(trained, users, sites):
+    own = mail.mbox(map(mail.newsletter, range(12)))
+
+    def verdicts(*model):
+        return {line["verdict"] for line in trained.json("check", *model, stdin=own)}
+    trained.cli(users, "-u", BOB, stdin=own)
+    for reported in (mail.mbox(map(mail.newsletter, range(100, 112))), own):
+        trained.cli(sites, "--site", stdin=reported)
+        assert verdicts("-u", BOB) == {users}
+    assert verdicts("--site") == {sites}
+    trained.cli("refit")
+    assert verdicts("-u", BOB) == {users}

@@ -97,12 +97,14 @@ def test_mail_is_learned_once_it_has_been_kept(daemon, box):
 
 
 def test_it_does_not_confirm_its_own_mistakes(trained, box):
-    box.fill(mail.ham, range(100, 130))
+    box.fill(mail.ham, range(100, 149))
     mistake = box.add(delivered_as("spam", mail.ham(200)), ".Junk", flags=None)
     caught = box.add(delivered_as("spam", mail.spam(200)), ".Junk", flags=None, days=0)
     assert sync(trained, box)["Junk"]["spam"] == 0
     assert total(sync(trained, box), "opened") == 0
     set_age(caught, 10)
+    assert sync(trained, box)["Junk"]["spam"] == 0
+    box.add(mail.ham(149))  # the fiftieth
     assert sync(trained, box)["Junk"]["spam"] == 1
     assert trained.json("forget", "-u", USER, mistake)[0]["result"] == "unknown"
 

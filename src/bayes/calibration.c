@@ -7,12 +7,12 @@
  * side of the default threshold for spam, and a little when it lies just on the right side. */
 #define THRESHOLD 2.2
 #define SOFTNESS 1.5      /* in log-odds */
-#define HAM_COST 12.0     /* of flagging ham, against 1 for missing spam */
+#define HAM_COST 16.0     /* of flagging ham, against 1 for missing spam */
 #define WRONG_LABELS 0.02 /* their assumed share, which bounds what one probe can cost */
-#define SHIFT_COST 0.16   /* times the square of the shift */
+#define SHIFT_COST 2.0    /* times the square of the shift */
 
 /* The probes count for half when this many of them are ham that is scored as ham. */
-#define CLEAR_HAM_FOR_HALF 20.0
+#define CLEAR_HAM_FOR_HALF 80.0
 
 enum { SHIFT_MAX = 8, REFINEMENTS = 5, SOFTNESSES_FREE = 8 };
 

@@ -5,9 +5,9 @@
 /* A kind adds its importance times the mean evidence of its tokens, so that a long body cannot
  * drown the header or the Subject. */
 static const double importance[TOKEN_KINDS] = {
-    [TOKEN_FRAME] = 8,     [TOKEN_WORD] = 8, [TOKEN_SUBJECT] = 3.6,
-    [TOKEN_OPENING] = 2.4, [TOKEN_PAIR] = 4, [TOKEN_SYMBOL] = 4,
-    [TOKEN_LENGTH] = 8,    [TOKEN_STEM] = 8, [TOKEN_SHAPE] = 8,
+    [TOKEN_FRAME] = 9,   [TOKEN_WORD] = 11, [TOKEN_SUBJECT] = 5,
+    [TOKEN_OPENING] = 3, [TOKEN_PAIR] = 5,  [TOKEN_SYMBOL] = 6,
+    [TOKEN_LENGTH] = 10, [TOKEN_STEM] = 10, [TOKEN_SHAPE] = 10,
 };
 
 /* The kinds that tell of a message's form rather than its topic. All of a user's mail has much of
@@ -18,15 +18,22 @@ static const bool is_form[TOKEN_KINDS] = {
 #define ANSWERING_REPORTS 10.0
 
 /* A token's log-ratio grows by this share for each unit of its size, to favour clear tokens. */
-#define STRETCH 0.22F
+#define STRETCH 0.3F
 
-/* A token takes part in its kind's mean as far as it is known: by half at this count. Each mean
- * also takes in some tokens without evidence, so that a few tokens decide little. */
-#define HALF_KNOWN_COUNT 0.15F
-#define NEUTRAL_TOKENS 15
+/* Common tokens come together and repeat each other, so their evidence is divided by up to this
+ * much; half of the way at this count. */
+#define COMMON_DIVISOR 1.6F
+#define HALF_COMMON_COUNT 10.0F
+
+/* A token's part in the divisor of its kind's mean is 1 as far as it is known: half at this count.
+ * Each unit of its log-ratio adds to that, so that strong tokens on both sides leave doubt. Each
+ * mean also takes in some tokens without evidence, so that a few tokens decide little. */
+#define HALF_KNOWN_COUNT 0.08F
+#define PART_PER_LOG_RATIO 0.6F
+#define NEUTRAL_TOKENS 16
 
 /* Counts are divided by their label's mass to this power, and that starts from one message's. */
-#define MASS_POWER 0.87
+#define MASS_POWER 0.6
 #define FIRST_MASS (1000.0 * MARGIN_UNIT)
 
 /* The site's counts fade to SITE_FACTOR_MIN; half way when each label has this weight. */
@@ -40,6 +47,12 @@ static const bool is_form[TOKEN_KINDS] = {
 #define OFFSET_MAX 1.0
 #define CALIBRATED_OFFSET_MAX 2.0 /* so that mail without any evidence is never spam */
 
+/* Reports of spam raise the score of all of a user's mail, and only their good mail can show by how
+ * much. So this much of a rise above the site's score is left out at first, and nothing once the
+ * user has reported this many good messages. */
+#define COMMON_GAIN 6.0
+#define CHECKING_HAM 4.0
+
 enum { BLOCK = 64 }; /* tokens whose evidence is worked out side by side */
 
 /* A token's count under a label is own * (its own tally + extra) + site * the site's tally. */
@@ -52,7 +65,7 @@ typedef struct Mixture {
 /* Over the tokens of one kind. */
 typedef struct KindSum {
     double evidence;
-    double known;
+    double divisor;
 } KindSum;
 
 double margin_site_factor(const Totals *own)
@@ -118,17 +131,18 @@ static void sum_block(const Evidence *evidence, const Mixture *mixture, size_t f
         counts[LABEL_SPAM][i] += mixture->site[LABEL_SPAM] * (float)tally.of[LABEL_SPAM];
     }
     float strength[BLOCK];
-    float known[BLOCK];
+    float divisor[BLOCK];
     for (size_t i = 0; i < BLOCK; i++) {
         float log_ratio = quick_log((counts[LABEL_SPAM][i] + 1) / (counts[LABEL_HAM][i] + 1));
         float both = counts[LABEL_SPAM][i] + counts[LABEL_HAM][i];
-        strength[i] = log_ratio * (1 + STRETCH * fabsf(log_ratio));
-        known[i] = both / (both + HALF_KNOWN_COUNT);
+        strength[i] = log_ratio * (1 + STRETCH * fabsf(log_ratio)) * (both + HALF_COMMON_COUNT) /
+                      (COMMON_DIVISOR * both + HALF_COMMON_COUNT);
+        divisor[i] = both / (both + HALF_KNOWN_COUNT) + PART_PER_LOG_RATIO * fabsf(log_ratio);
     }
     for (size_t i = 0; i < count; i++) {
         KindSum *sum = &sums[token_kind(hashes[i])];
         sum->evidence += strength[i];
-        sum->known += known[i];
+        sum->divisor += divisor[i];
     }
     for (size_t i = 0; parts && i < count; i++)
         parts[first + i] = strength[i];
@@ -136,7 +150,7 @@ static void sum_block(const Evidence *evidence, const Mixture *mixture, size_t f
 
 static double factor_of(TokenKind kind, const KindSum *sums)
 {
-    return importance[kind] / (sums[kind].known + NEUTRAL_TOKENS);
+    return importance[kind] / (sums[kind].divisor + NEUTRAL_TOKENS);
 }
 
 /* Fills `parts`, unless it is NULL, with what each token adds. */
@@ -179,11 +193,23 @@ MarginScore margin_score(const Evidence *evidence, Label label, int64_t extra)
                          CLAMP(offset, OFFSET_MIN, OFFSET_MAX)};
 }
 
-double margin_log_odds(const Evidence *evidence, Label label, int64_t extra)
+static double calibrated(const Evidence *evidence, Label label, int64_t extra)
 {
     MarginScore score = margin_score(evidence, label, extra);
     double shift = evidence->own->shift + (evidence->site ? evidence->site->shift : 0);
     return score.tokens + MIN(score.offset + shift, CALIBRATED_OFFSET_MAX);
+}
+
+double margin_log_odds(const Evidence *evidence, Label label, int64_t extra)
+{
+    double log_odds = calibrated(evidence, label, extra);
+    double ham = (double)evidence->own->totals.messages[LABEL_HAM];
+    if (!evidence->site || ham >= CHECKING_HAM)
+        return log_odds;
+    double of_site = calibrated(&(Evidence){evidence->tokens, .own = evidence->site}, label, 0);
+    if (log_odds < of_site) /* more spam thins out the site's, which is no evidence of ham */
+        return ham > 0 ? log_odds : of_site;
+    return MAX(of_site, log_odds - COMMON_GAIN * pow(1 - ham / CHECKING_HAM, 2));
 }
 
 void margin_explain(const Evidence *evidence, double *parts)

@@ -5,20 +5,23 @@
 #include <math.h>
 
 /* In log-odds toward a report's label. */
-#define MARGIN 11.0      /* the goal for its tokens alone, without the offset */
+#define MARGIN 12.0      /* the goal for its tokens alone, without the offset */
 #define CLEAR 2.6        /* and with it */
 #define DISPUTED (-4.0)  /* what the other reports give a report that is probably mislabelled */
 #define EASY_SURPLUS 5.0 /* past the goal */
 #define TOLERANCE 0.5
 
-enum {
-    /* A user may disagree with the site. Only this many of their own reports under the other label
-     * can dispute a report. */
-    DISPUTING_REPORTS = 50,
+/* A user's first good messages have to stand for all the rest, which the site may not know. So
+ * their margin is wider by this much; by half of it once there are this many. */
+#define FIRST_HAM_MARGIN 6.0
+#define FIRST_HAM_REPORTS 30.0
 
-    WEIGHT_DISPUTED = MARGIN_UNIT,
+enum {
+    DISPUTING_REPORTS = 50, /* of a user's own spam, before their inferred ham can be disputed */
+
     WEIGHT_INFERRED = 7 * MARGIN_UNIT,
     WEIGHT_REPORTED = 12 * MARGIN_UNIT,
+    DISPUTED_DIVISOR = 16,
     STEPS_MAX = 16,
 };
 
@@ -31,6 +34,7 @@ typedef struct Search {
     const Evidence *evidence;
     Label label;
     uint32_t current;
+    double margin;
 } Search;
 
 typedef struct Point {
@@ -45,14 +49,14 @@ static MarginScore score_toward_label(const Search *search, uint32_t weight)
     return search->label == LABEL_SPAM ? score : (MarginScore){-score.tokens, -score.offset};
 }
 
-static Point point_of(uint32_t weight, MarginScore score)
+static Point point_of(const Search *search, uint32_t weight, MarginScore score)
 {
-    return (Point){weight, MIN(score.tokens - MARGIN, score.tokens + score.offset - CLEAR)};
+    return (Point){weight, MIN(score.tokens - search->margin, score.tokens + score.offset - CLEAR)};
 }
 
 static Point point_at(const Search *search, uint32_t weight)
 {
-    return point_of(weight, score_toward_label(search, weight));
+    return point_of(search, weight, score_toward_label(search, weight));
 }
 
 /* No tally is above the total weight, so keeping that in range keeps them all in range. */
@@ -86,21 +90,31 @@ static Point approach(const Search *search, Point point, uint32_t limit)
     return point;
 }
 
-static bool is_disputed(const Search *search, MarginScore unlearned)
+/* The site may be wrong about a user's good mail, and someone who takes the trouble to report good
+ * mail is seldom wrong. */
+static bool may_be_disputed(const Evidence *evidence, const Report *report)
 {
-    const Evidence *evidence = search->evidence;
-    return unlearned.tokens + MAX(unlearned.offset, 0) < DISPUTED &&
-           (!evidence->site || evidence->own->totals.messages[!search->label] >= DISPUTING_REPORTS);
+    return !evidence->site || report->label == LABEL_SPAM ||
+           (report->source == SOURCE_INFERRED &&
+            evidence->own->totals.messages[LABEL_SPAM] >= DISPUTING_REPORTS);
+}
+
+static double margin_for(const Evidence *evidence, Label label)
+{
+    if (!evidence->site || label == LABEL_SPAM)
+        return MARGIN;
+    double reports = (double)evidence->own->totals.messages[LABEL_HAM];
+    return MARGIN + FIRST_HAM_MARGIN * FIRST_HAM_REPORTS / (FIRST_HAM_REPORTS + reports);
 }
 
 ReportWeight report_weight_find(const Evidence *evidence, const Report *report)
 {
-    Search search = {evidence, report->label, report->weight};
+    Search search = {evidence, report->label, report->weight, margin_for(evidence, report->label)};
     MarginScore unlearned = score_toward_label(&search, 0);
     uint32_t limit = report->source == SOURCE_INFERRED ? WEIGHT_INFERRED : WEIGHT_REPORTED;
-    if (is_disputed(&search, unlearned))
-        limit = WEIGHT_DISPUTED;
-    Point point = point_of(0, unlearned);
+    if (unlearned.tokens + MAX(unlearned.offset, 0) < DISPUTED && may_be_disputed(evidence, report))
+        limit /= DISPUTED_DIVISOR;
+    Point point = point_of(&search, 0, unlearned);
     if (report->weight > 0 && point.surplus < 0)
         point = point_at(&search, MIN(report->weight, limit));
     point = approach(&search, point, limit);

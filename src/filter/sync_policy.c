@@ -3,9 +3,10 @@
 enum {
     DAY = 24 * 60 * 60,
     KEPT_AGE = 2 * DAY, /* by then, most spam that was read has been deleted or reported */
-    /* Until a model knows this much of the user's good mail, its opinion only repeats the site's.
-     */
-    OWN_HAM_NEEDED = 20,
+    /* Until a model knows some of the user's good mail, its opinion only repeats the site's. In
+     * Trash the user has had a say as well; in Junk there is nothing but that opinion. */
+    HAM_TO_JUDGE_TRASH = 10,
+    HAM_TO_JUDGE_JUNK = 50,
 };
 
 /* The first is the time that a user has to rescue a message. At the others, a model that has
@@ -88,19 +89,19 @@ Situation sync_policy_situation(const Circumstances *message)
         return of_reported(message, message->report);
     if (message->is_settled)
         return SITUATION_NONE;
-    bool can_judge = message->is_trained && message->own_ham >= OWN_HAM_NEEDED;
+    int64_t known_ham = message->is_trained ? message->own_ham : 0;
     switch (sighting->role) {
     case FOLDER_INBOX:
     case FOLDER_FILED:
         return of_kept(message);
     case FOLDER_JUNK:
-        for (size_t look = G_N_ELEMENTS(junk_ages); can_judge && look-- > 0;)
+        for (size_t look = G_N_ELEMENTS(junk_ages); known_ham >= HAM_TO_JUDGE_JUNK && look-- > 0;)
             if (sighting->age >= junk_ages[look])
                 return (Situation)(SITUATION_LEFT_IN_JUNK + look);
         return message->was_opened ? SITUATION_NONE : SITUATION_NEW_IN_JUNK;
     case FOLDER_TRASH:
         /* Good mail is deleted too, so one that was read says nothing. */
-        if (can_judge && !(sighting->flags & ~SIGHTING_CALLED_JUNK))
+        if (known_ham >= HAM_TO_JUDGE_TRASH && !(sighting->flags & ~SIGHTING_CALLED_JUNK))
             return SITUATION_DELETED_UNREAD;
         return message->was_opened ? SITUATION_NONE : SITUATION_NEW_IN_TRASH;
     default:
@@ -123,7 +124,8 @@ Decision sync_policy_decide(Situation situation, const Opinion *opinion)
     case SITUATION_LEFT_IN_JUNK:
         return is_own_verdict && opinion->verdict != VERDICT_SPAM ? DECISION_LEAVE : DECISION_SPAM;
     case SITUATION_DELETED_UNREAD:
-        return opinion->score.log_odds > 0 ? DECISION_SPAM : DECISION_LEAVE;
+        return score_probability(opinion->score.log_odds) > THRESHOLDS_DEFAULT.ham ? DECISION_SPAM
+                                                                                   : DECISION_LEAVE;
     case SITUATION_MOVED_INTO_JUNK:
         return DECISION_SPAM;
     case SITUATION_WRONG_GUESS:

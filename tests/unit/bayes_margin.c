@@ -194,7 +194,7 @@ static void test_the_parts_add_up_at_any_size(void)
         g_autoptr(ModelCounts) own = model_counts_new(METHOD_MARGIN, tokens);
         g_autoptr(ModelCounts) site = model_counts_new(METHOD_MARGIN, tokens);
         model_counts_reweigh(own, tokens, random_below(LABEL_COUNT), UINT32_MAX >> round);
-        own->totals.messages[LABEL_HAM] = own->totals.messages[LABEL_SPAM] = 1;
+        own->totals.messages[LABEL_HAM] = own->totals.messages[LABEL_SPAM] = 10;
         site->totals.messages[LABEL_HAM] = 1;
         for (size_t i = 0; i < tokens->count; i++)
             site->tallies[i].of[random_below(LABEL_COUNT)] = (uint32_t)random_below(1000);
