@@ -50,6 +50,22 @@ def test_leaving_junk_reports_ham_only_when_there_is_no_doubt(office):
     assert "Error" not in office.dovecot.log
 
 
+OTHERS_FOLDERS = {
+    "2.3": "namespace team {\n  type = public\n  prefix = Team.\n  separator = .\n"
+           "  location = maildir:/srv/vmail/team\n}\n",
+    "2.4": "namespace team {\n  type = public\n  prefix = Team.\n  separator = .\n"
+           "  mail_driver = maildir\n  mail_path = /srv/vmail/team\n}\n",
+}
+
+
+def test_spam_that_is_shown_to_others_is_not_reported_as_ham(site, dovecot_version):
+    office = Office(site, dovecot_version, settings=OTHERS_FOLDERS).set_up()
+    office.send(mail.spam(1000), BOB)
+    for target, ham in ("Team.Reports", 0), ("Teamwork", 1):
+        office.transfer(BOB, "COPY", "Junk", target)
+        assert office.reports(BOB) == {"spam": 0, "ham": ham}, target
+
+
 def test_a_clients_own_junk_folder_counts_and_other_moves_do_not(office):
     office.send(mail.ham(1000), BOB)
     for source, target, spam, ham in [

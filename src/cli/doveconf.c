@@ -152,14 +152,29 @@ static void add_folders(const Doveconf *doveconf, const char *start, GArray *fol
     }
 }
 
-/* The lazy_expunge plugin keeps what is expunged from any folder, so it mixes spam and good mail.
- */
-static void add_expunged_folder(const Doveconf *doveconf, GArray *folders)
+/* A variable, such as the owner in "shared/%%u/", ends the name. */
+static void add_mixed_folder(const char *name, GArray *folders)
 {
-    const char *name =
-        doveconf_get(doveconf, doveconf->is_2_3 ? "plugin\tlazy_expunge" : "lazy_expunge_mailbox");
-    if (*name)
-        g_array_append_vals(folders, &(DoveconfFolder){g_strdup(name), .special_use = "\\All"}, 1);
+    size_t size = strcspn(name, "%$");
+    if (size > 0)
+        g_array_append_vals(folders,
+                            &(DoveconfFolder){g_strndup(name, size), .special_use = "\\All"}, 1);
+}
+
+/* The lazy_expunge plugin keeps what is expunged from any folder. And people copy spam into a
+ * shared folder to show it to others. */
+static void add_mixed_folders(const Doveconf *doveconf, GArray *folders)
+{
+    add_mixed_folder(
+        doveconf_get(doveconf, doveconf->is_2_3 ? "plugin\tlazy_expunge" : "lazy_expunge_mailbox"),
+        folders);
+    for (guint i = 0; i < doveconf->sections->len; i++) {
+        const char *section = doveconf->sections->pdata[i];
+        const char *type = get_in(doveconf, section, "type");
+        if (g_str_has_prefix(section, "namespace") &&
+            (g_str_equal(type, "shared") || g_str_equal(type, "public")))
+            add_mixed_folder(get_in(doveconf, section, "prefix"), folders);
+    }
 }
 
 DoveconfNamespace doveconf_namespace(const Doveconf *doveconf)
@@ -172,7 +187,7 @@ DoveconfNamespace doveconf_namespace(const Doveconf *doveconf)
     g_autofree char *start = g_strconcat(inbox, "\tmailbox ", NULL);
     add_folders(doveconf, "mailbox ", namespace.folders); /* in 2.4, these hold in any namespace */
     add_folders(doveconf, start, namespace.folders);
-    add_expunged_folder(doveconf, namespace.folders);
+    add_mixed_folders(doveconf, namespace.folders);
     return namespace;
 }
 

@@ -33,8 +33,8 @@ typedef struct DoveconfFolder {
     bool is_automatic;       /* Dovecot creates it for every user */
 } DoveconfFolder;
 
-/* The namespace that holds the inbox, and the folders that the settings name for it. The folder in
- * which Dovecot keeps expunged mail is among them, as \All. */
+/* The namespace that holds the inbox, and the folders that the settings name for it. Those that may
+ * mix spam and good mail are among them as \All: expunged mail, and the tops of shared folders. */
 typedef struct DoveconfNamespace {
     char *name; /* "inbox" if the settings have none */
     const char *prefix;
