@@ -135,6 +135,21 @@ def test_junk_that_lies_beside_the_inbox_is_not_taken_for_it(daemon, scratch, in
     assert learned(daemon) == (1, 1)
 
 
+def test_a_folder_of_mboxes_is_good_mail_but_for_junk_and_trash(daemon, scratch):
+    left_out = ["Junk", "Papierkorb", "Trash.sbd", "spam.mbox"]
+    (scratch / "mail/Trash.sbd").mkdir(parents=True)
+    for seed, name in enumerate(["Work", "junk.eml", "Junk", "Papierkorb", "Trash.sbd/Old",
+                                 "spam.mbox"]):
+        (scratch / "mail" / name).write_bytes(mail.mbox([mail.ham(seed)]))
+    errors = daemon.start().cli("ham", scratch / "mail", status=65).stderr
+    assert sorted(re.findall(r"mail/(\S+): by its name", errors)) == left_out
+    assert learned(daemon) == (0, 2)
+    daemon.cli("ham", scratch / "mail/Junk")
+    assert learned(daemon) == (0, 3)
+    daemon.cli("spam", scratch / "mail")
+    assert learned(daemon) == (6, 0)
+
+
 def test_an_mbox_is_not_searched_without_end(daemon, scratch):
     with open(scratch / "mbox", "wb") as file:
         file.write(SEPARATOR + ONE + SEPARATOR + TWO + b"Text\n" * 300)

@@ -202,13 +202,16 @@ static bool walk_folder(int fd, const char *path, const MailFileVisitor *visitor
         scandirat(fd, ".", &entries, is_maildir ? holds_delivered_mail : is_visible, versionsort);
     if (count < 0)
         complain(visitor, EX_NOINPUT, path, g_strerror(errno));
+    const MailFileSkips *skips = visitor->learning;
     bool going = true;
     for (int i = 0; i < count; i++) {
-        g_autofree char *child = g_build_filename(path, entries[i]->d_name, NULL);
-        bool loops =
-            entries[i]->d_type == DT_LNK && !is_maildir && has_folder(fd, entries[i]->d_name);
-        if (loops)
+        const char *name = entries[i]->d_name;
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (entries[i]->d_type == DT_LNK && !is_maildir && has_folder(fd, name))
             complain(visitor, EX_NOINPUT, child, "is a link to a folder; name it to have it read");
+        else if (skips && skips->is_junk_or_trash && skips->is_junk_or_trash(name))
+            complain(visitor, EX_DATAERR, child,
+                     "by its name, holds spam or deleted mail; name it to have it read");
         else
             going = going && walk(child, visitor, depth + 1);
         free(entries[i]);

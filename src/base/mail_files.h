@@ -6,9 +6,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* What a walk for learning has passed over. */
+/* What a walk for learning passes over. */
 typedef struct MailFileSkips {
-    size_t deleted;
+    size_t deleted; /* messages so far */
+    /* If set, is asked about each name that is found in a folder. Each yes is a problem. */
+    bool (*is_junk_or_trash)(const char *name);
 } MailFileSkips;
 
 typedef struct MailFileVisitor {

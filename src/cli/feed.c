@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/mail_files.h"
 #include "base/protocol.h"
+#include "cli/folder_role.h"
 #include "cli/output.h"
 
 #include <unistd.h>
@@ -159,6 +160,8 @@ static bool visit(void *feed, const char *name, const char *bytes, size_t size)
 void feed_send_paths(Feed *feed, bool for_learning)
 {
     char **paths = feed->invocation->arguments;
+    if (g_str_equal(feed->invocation->command, "ham"))
+        feed->skips.is_junk_or_trash = folder_file_is_junk_or_trash;
     MailFileVisitor visitor = {visit, skip, feed, for_learning ? &feed->skips : NULL};
     if (!*paths) {
         if (isatty(STDIN_FILENO))

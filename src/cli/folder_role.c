@@ -192,3 +192,13 @@ FolderRole folder_role(const FolderRoles *roles, const char *name)
     }
     return role;
 }
+
+bool folder_file_is_junk_or_trash(const char *name)
+{
+    const char *suffix = name + strcspn(name, ".");
+    if (!g_strv_contains((const char *const[]){"", ".mbox", ".sbd", NULL}, suffix))
+        return false;
+    g_autofree char *stem = g_strndup(name, (size_t)(suffix - name));
+    FolderRole role = folder_role(NULL, stem);
+    return role == FOLDER_JUNK || role == FOLDER_TRASH;
+}

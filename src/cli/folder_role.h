@@ -5,6 +5,7 @@
 #include "base/sighting.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* "inbox", "filed", "junk", "trash", "sent", "drafts" and "unclear". */
 extern const char *const folder_role_names[FOLDER_ROLE_COUNT];
@@ -25,6 +26,10 @@ void folder_roles_declare(FolderRoles *roles, const char *name, const char *spec
  * without the prefix, and both "/" and "." divide its levels. What lies below Trash, Sent or Drafts
  * shares their role. What lies below Junk is unclear. */
 FolderRole folder_role(const FolderRoles *roles, const char *name);
+
+/* Whether an mbox or a folder on disk, such as "Junk" or "Trash.mbox", has a usual name of either.
+ */
+bool folder_file_is_junk_or_trash(const char *name);
 
 /* The names by which a role after FOLDER_FILED is known. Free them with g_strfreev. */
 char **folder_role_usual_names(FolderRole role);
