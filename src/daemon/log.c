@@ -1,5 +1,6 @@
 #include "daemon/log.h"
 
+#include "base/hold.h"
 #include "base/printable.h"
 
 #include <errno.h>
@@ -21,9 +22,13 @@ enum {
 /* A process has one standard error. */
 static struct {
     bool is_journal;
-    GAsyncQueue *lines; /* NULL if each thread writes its own */
+    bool has_thread; /* if not, each thread writes its own lines */
     atomic_size_t backlog;
     atomic_uint_fast64_t dropped;
+
+    GMutex mutex; /* guards `lines` */
+    GCond has_lines;
+    GQueue lines;
 } output;
 
 static char *format_line(GLogLevelFlags level, const char *message)
@@ -64,23 +69,33 @@ static void take_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level,
     if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
         return;
     g_autofree char *line = format_line(level, message);
-    if (!output.lines || level & G_LOG_FLAG_FATAL) {
+    if (!output.has_thread || level & G_LOG_FLAG_FATAL) {
         output.dropped += !write_line(line);
     } else if (output.backlog > LOG_BACKLOG_MAX) {
         output.dropped++;
     } else {
         output.backlog += strlen(line);
-        g_async_queue_push(output.lines, g_steal_pointer(&line));
+        HOLD(&output.mutex);
+        g_queue_push_tail(&output.lines, g_steal_pointer(&line));
+        g_cond_signal(&output.has_lines);
     }
+}
+
+static char *await_line(void)
+{
+    HOLD(&output.mutex);
+    while (g_queue_is_empty(&output.lines))
+        g_cond_wait(&output.has_lines, &output.mutex);
+    return g_queue_pop_head(&output.lines);
 }
 
 static void *write_lines(void *unused)
 {
     for (uint64_t confessed = 0;;) {
-        g_autofree char *line = g_async_queue_pop(output.lines);
+        g_autofree char *line = await_line();
         output.dropped += !write_line(line);
         uint64_t dropped = output.dropped;
-        if (dropped > confessed && g_async_queue_length(output.lines) == 0) {
+        if (dropped > confessed && output.backlog == strlen(line)) {
             g_autofree char *text = g_strdup_printf(
                 "dropped %" PRIu64 " log lines, which were not read in time", dropped - confessed);
             g_autofree char *confession = format_line(G_LOG_LEVEL_WARNING, text);
@@ -104,7 +119,7 @@ void log_stop_waiting(void)
     struct stat file;
     if (fstat(STDERR_FILENO, &file) == 0 && S_ISREG(file.st_mode))
         return;
-    output.lines = g_async_queue_new();
+    output.has_thread = true;
     g_thread_unref(g_thread_new("log", write_lines, NULL));
 }
 
