@@ -65,6 +65,8 @@ ROWS = {
         lambda: b"Content-Type: text/plain; charset=utf-8\n\na" + flood("\u0316\u0301".encode()),
     "open comments in Content-Type": lambda: MIXED + flood(
         b"--b\nContent-Type: a/b; " + flood(b"x=(", 16_000) + b"\n\n"),
+    "nested comments in Content-Type": lambda: MIXED + flood(
+        b"--b\nContent-Type: a/b; " + flood(b"(", 16_000) + b"\n\n"),
     "sections of a file name": lambda: MIXED + flood(
         b"--b\nContent-Type: a/b" + numbered(b";name*%(n)d*=%%41", 16_000) + b"\n\n"),
     "calendar lines":

@@ -9,26 +9,37 @@ typedef struct Section {
     Span value;
 } Section;
 
-/* The size of the comment that `text` starts with, or 0 if it is not closed in time. */
-static size_t measure_comment(Span text)
+/* A field's value, as far as it has not been read. */
+typedef struct Cursor {
+    Span rest;
+    bool has_open_comment; /* then no other is looked for, which keeps the time linear */
+} Cursor;
+
+/* The size of the comment at `offset`, or 0 if it is not closed in time. */
+static size_t measure_comment(Cursor *cursor, size_t offset)
 {
-    size_t size = fields_item_size(span_first(text, LIMIT_COMMENT_BYTES));
-    return text.bytes[size - 1] == ')' ? size : 0;
+    if (cursor->has_open_comment)
+        return 0;
+    Span text = span_first(span_skip(cursor->rest, offset), LIMIT_COMMENT_BYTES);
+    size_t size = fields_item_size(text);
+    cursor->has_open_comment = text.bytes[size - 1] != ')';
+    return cursor->has_open_comment ? 0 : size;
 }
 
-static Span skip_comments(Span text)
+static void skip_comments(Cursor *cursor)
 {
-    for (text = span_trim_start(text); span_starts(text, "("); text = span_trim_start(text)) {
-        size_t size = measure_comment(text);
-        text = span_skip(text, size > 0 ? size : span_index(text, ')') + 1);
+    Span *rest = &cursor->rest;
+    for (*rest = span_trim_start(*rest); span_starts(*rest, "("); *rest = span_trim_start(*rest)) {
+        size_t size = measure_comment(cursor, 0);
+        *rest = span_skip(*rest, size > 0 ? size : span_index(*rest, ')') + 1);
     }
-    return text;
 }
 
 Span parameters_first_token(Span text)
 {
-    text = skip_comments(text);
-    text = span_skip(text, span_starts(text, "\"") || span_starts(text, "'"));
+    Cursor cursor = {.rest = text};
+    skip_comments(&cursor);
+    text = span_skip(cursor.rest, span_starts(cursor.rest, "\"") || span_starts(cursor.rest, "'"));
     size_t size = 0;
     while (size < text.size && g_ascii_isgraph(text.bytes[size]) &&
            !strchr(";,(\"'", text.bytes[size]))
@@ -38,37 +49,37 @@ Span parameters_first_token(Span text)
 
 /* Takes the text before `separator`, and the separator. Comments are dropped from the text's end
  * only, since senders leave a name such as "copy (2).html" unquoted. */
-static Span take_until(Span *rest, char separator)
+static Span take_until(Cursor *cursor, char separator)
 {
+    Span rest = cursor->rest;
     size_t size = 0;
     size_t at = 0;
-    while (at < rest->size && rest->bytes[at] != separator) {
-        size_t comment = rest->bytes[at] == '(' ? measure_comment(span_skip(*rest, at)) : 0;
-        if (comment == 0 && !g_ascii_isspace(rest->bytes[at]))
+    while (at < rest.size && rest.bytes[at] != separator) {
+        size_t comment = rest.bytes[at] == '(' ? measure_comment(cursor, at) : 0;
+        if (comment == 0 && !g_ascii_isspace(rest.bytes[at]))
             size = at + 1;
         at += MAX(comment, 1);
     }
-    Span text = span_first(*rest, size);
-    *rest = span_skip(*rest, at + 1);
-    return text;
+    cursor->rest = span_skip(rest, at + 1);
+    return span_first(rest, size);
 }
 
-/* Takes a parameter's value off the start of `rest`, without its quotes. */
-static Span take_value(Span *rest)
+/* Takes a parameter's value, without its quotes. */
+static Span take_value(Cursor *cursor)
 {
-    *rest = skip_comments(*rest);
-    if (!span_starts(*rest, "\""))
-        return take_until(rest, ';');
-    Span quoted = span_first(*rest, fields_item_size(*rest));
-    *rest = span_skip(*rest, quoted.size);
+    skip_comments(cursor);
+    if (!span_starts(cursor->rest, "\""))
+        return take_until(cursor, ';');
+    Span quoted = span_first(cursor->rest, fields_item_size(cursor->rest));
+    cursor->rest = span_skip(cursor->rest, quoted.size);
     Span value = span_skip(quoted, 1);
     return span_first(value, value.size - span_ends(value, "\""));
 }
 
 /* The last word before "=", so that a missing ";" does no harm. */
-static Span take_name(Span *rest)
+static Span take_name(Cursor *cursor)
 {
-    Span before = take_until(rest, '=');
+    Span before = take_until(cursor, '=');
     size_t start = before.size;
     while (start > 0 && !strchr("; \t)", before.bytes[start - 1]))
         start--;
@@ -124,9 +135,9 @@ GString *parameters_find(Span field, const char *name)
 {
     g_autoptr(GArray) sections = NULL;
     GString *plain = NULL;
-    while (field.size > 0) {
-        Span found = take_name(&field);
-        Span value = take_value(&field);
+    for (Cursor cursor = {.rest = field}; cursor.rest.size > 0;) {
+        Span found = take_name(&cursor);
+        Span value = take_value(&cursor);
         if (!span_starts(found, name))
             continue;
         Span suffix = span_skip(found, strlen(name));
