@@ -36,10 +36,19 @@ static bool ends_with_scheme(Span text)
     return span_ends(text, "https") || span_ends(text, "http");
 }
 
-/* A value without a scheme could as well be a file or a person, so the name must say what it is. */
+/* As in "example.org/", but not "v1.2/". */
+static bool starts_with_host_and_path(Span value)
+{
+    Span host = span_first(value, measure_authority(value));
+    return span_starts(span_skip(value, host.size), "/") && span_index(host, '.') + 2 < host.size &&
+           g_ascii_isalnum(host.bytes[0]) && g_ascii_isalpha(host.bytes[host.size - 1]);
+}
+
+/* A host without a scheme or a path could as well be a file or a person, so the name must say what
+ * it is. */
 static bool is_target_parameter(Span before, Span value)
 {
-    if (span_starts(value, "//") || span_starts(value, "www."))
+    if (span_starts(value, "//") || span_starts(value, "www.") || starts_with_host_and_path(value))
         return true;
     bool is_named = span_ends(before, "url") || span_ends(before, "redirect") ||
                     span_ends(before, "redir") || span_ends(before, "target") ||

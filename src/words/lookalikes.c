@@ -158,7 +158,7 @@ bool lookalikes_replace(Lookalikes *lookalikes, UChar *units, int32_t size)
         int32_t end = start;
         while (end < size && is_in_word(units[end]))
             end++;
-        if (end - start > 1)
+        if (end - start > 1 || (end > start && is_phonetic(units[start])))
             replaced |= replace_in_word(lookalikes, units + start, end - start);
         start = end;
     }

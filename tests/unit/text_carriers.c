@@ -56,6 +56,7 @@ static const TextCase redirects[] = {
     {"escaped-letters", SPAN("#%68ttp://p%6Cums.example"), "url:plums.example"},
     {"no-scheme", SPAN("/?a=//plums.example&b=www.figs.example&adurl=pears.example/x"),
      "url:plums.example url:www.figs.example url:pears.example"},
+    {"host-and-path", SPAN("/?q=plums.example%2Fx&v=1.20/a"), "url:plums.example -url:1.0.0.20"},
     {"base64", SPAN("/ck?u=a1aHR0cHM6Ly9wbHVtcy5leGFtcGxl&n=1"), "url:plums.example"},
     {"base64-in-json", SPAN("/eyJ1IjoiaHR0cDpcL1wvcGx1bXMuZXhhbXBsZSJ9"), "url:plums.example"},
     {"base64-out-of-step", SPAN("/eGh0dHA6Ly9wbHVtcy5leGFtcGxl.eHhodHRwOi8vZmlncy5leGFtcGxl"),
