@@ -80,7 +80,7 @@ static int parse_arguments(Span text, double scale, double *shares)
     char *at = buffer;
     int count = 0;
     for (; count < 4; count++) {
-        char *start = at + strspn(at, "%, /");
+        char *start = at + strspn(at, "%, /deg");
         double number = g_ascii_strtod(start, &at);
         if (at == start)
             break;

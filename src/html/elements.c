@@ -24,24 +24,25 @@ typedef struct KnownTag {
 /* clang-format off */
 static const KnownTag known_tags[] = {
     {"a", FORMATTING | TAG_ITEM}, {"address", BLOCK}, {"area", VOID}, {"article", BLOCK},
-    {"aside", BLOCK}, {"b", FORMATTING}, {"base", VOID}, {"bdo", STYLED}, {"big", FORMATTING},
-    {"blockquote", BLOCK}, {"body", TAG_ROOT}, {"br", BLOCK | VOID}, {"button", ITEM},
-    {"caption", CELL}, {"center", BLOCK}, {"code", FORMATTING}, {"col", VOID}, {"datalist", STYLED},
-    {"dd", ITEM}, {"details", FOLDING}, {"dialog", FOLDING}, {"div", BLOCK}, {"dl", LIST},
-    {"dt", ITEM}, {"em", FORMATTING}, {"embed", VOID}, {"fieldset", BLOCK}, {"figcaption", BLOCK},
-    {"figure", BLOCK}, {"font", FORMATTING}, {"footer", BLOCK}, {"form", BLOCK}, {"frame", VOID},
-    {"h1", BLOCK}, {"h2", BLOCK}, {"h3", BLOCK}, {"h4", BLOCK}, {"h5", BLOCK}, {"h6", BLOCK},
-    {"head", VOID}, {"header", BLOCK}, {"hr", BLOCK | VOID}, {"html", TAG_ROOT}, {"i", FORMATTING},
-    {"iframe", RAW}, {"img", VOID}, {"input", BLOCK | VOID}, {"legend", BLOCK}, {"li", ITEM},
-    {"link", VOID}, {"main", BLOCK}, {"marquee", BLOCK}, {"menu", LIST}, {"meta", VOID},
+    {"aside", BLOCK}, {"audio", STYLED}, {"b", FORMATTING}, {"base", VOID}, {"bdo", STYLED},
+    {"big", FORMATTING}, {"blockquote", BLOCK}, {"body", TAG_ROOT}, {"br", BLOCK | VOID},
+    {"button", ITEM | STYLED}, {"canvas", STYLED}, {"caption", CELL}, {"center", BLOCK},
+    {"code", FORMATTING}, {"col", VOID}, {"datalist", STYLED}, {"dd", ITEM}, {"details", FOLDING},
+    {"dialog", FOLDING}, {"div", BLOCK}, {"dl", LIST}, {"dt", ITEM}, {"em", FORMATTING},
+    {"embed", VOID}, {"fieldset", BLOCK}, {"figcaption", BLOCK}, {"figure", BLOCK},
+    {"font", FORMATTING}, {"footer", BLOCK}, {"form", BLOCK}, {"frame", VOID}, {"h1", BLOCK},
+    {"h2", BLOCK}, {"h3", BLOCK}, {"h4", BLOCK}, {"h5", BLOCK}, {"h6", BLOCK}, {"head", VOID},
+    {"header", BLOCK}, {"hr", BLOCK | VOID}, {"html", TAG_ROOT}, {"i", FORMATTING}, {"iframe", RAW},
+    {"img", VOID}, {"input", BLOCK | VOID}, {"legend", BLOCK}, {"li", ITEM}, {"link", VOID},
+    {"main", BLOCK}, {"marquee", BLOCK}, {"menu", LIST}, {"meta", VOID}, {"meter", STYLED},
     {"nav", BLOCK}, {"noembed", RAW}, {"noframes", RAW}, {"ol", LIST}, {"option", ITEM},
-    {"p", BLOCK}, {"param", VOID}, {"pre", BLOCK}, {"rp", STYLED}, {"s", FORMATTING},
-    {"script", RAW}, {"section", BLOCK}, {"select", LIST}, {"small", FORMATTING}, {"source", VOID},
-    {"strike", FORMATTING}, {"strong", FORMATTING}, {"style", RAW}, {"summary", FOLDING},
-    {"table", BLOCK | TAG_TABLE}, {"tbody", ROWS}, {"td", CELL}, {"template", RAW},
-    {"text", BLOCK},
-    {"textarea", BLOCK}, {"tfoot", ROWS}, {"th", CELL}, {"thead", ROWS}, {"title", RAW},
-    {"tr", ROWS}, {"tt", FORMATTING}, {"u", FORMATTING}, {"ul", LIST}, {"wbr", VOID},
+    {"p", BLOCK}, {"param", VOID}, {"pre", BLOCK}, {"progress", STYLED}, {"rp", STYLED},
+    {"s", FORMATTING}, {"script", RAW}, {"section", BLOCK}, {"select", LIST | STYLED},
+    {"small", FORMATTING}, {"source", VOID}, {"strike", FORMATTING}, {"strong", FORMATTING},
+    {"style", RAW}, {"summary", FOLDING}, {"table", BLOCK | TAG_TABLE}, {"tbody", ROWS},
+    {"td", CELL}, {"template", RAW}, {"text", BLOCK}, {"textarea", BLOCK | STYLED}, {"tfoot", ROWS},
+    {"th", CELL}, {"thead", ROWS}, {"title", RAW}, {"tr", ROWS}, {"tt", FORMATTING},
+    {"u", FORMATTING}, {"ul", LIST}, {"video", STYLED}, {"wbr", VOID},
 };
 /* clang-format on */
 
@@ -84,9 +85,11 @@ static Look inherit(const Look *outer, Tag tag, const Style *style)
 {
     bool is_box = (tag.traits & (TAG_BLOCK | TAG_ROOT)) && !(tag.traits & (TAG_TABLE | IN_TABLE));
     bool right_to_left = style_get(style, STYLE_RIGHT_TO_LEFT, outer->right_to_left);
+    Colour paper = style_get(style, STYLE_PAPER, COLOUR_CLEAR);
+    paper = paper == COLOUR_CLEAR ? outer->paper : paper;
     return (Look){
         .ink = style_get(style, STYLE_INK, outer->ink),
-        .paper = style_get(style, STYLE_PAPER, outer->paper),
+        .paper = style->values[STYLE_PAINTED] ? COLOUR_UNKNOWN : paper,
         .removed = outer->removed || style_removes(style, is_box),
         .invisible = style_get(style, STYLE_INVISIBLE, outer->invisible),
         .tiny = style_get(style, STYLE_TINY, outer->tiny),

@@ -17,7 +17,7 @@ typedef enum Trait {
     TAG_CELL = 1 << 7,
     TAG_LIST = 1 << 8,
     TAG_ROOT = 1 << 9,    /* never closes */
-    TAG_STYLED = 1 << 10, /* a browser hides or reverses its content by default */
+    TAG_STYLED = 1 << 10, /* a browser gives its content a look of its own */
 } Trait;
 
 typedef struct Tag {

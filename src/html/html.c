@@ -115,7 +115,7 @@ static void apply_attributes(const Markup *markup, Tag tag, Style *style)
         span_is(markup->text, "marquee"))
         set_colour(style, STYLE_PAPER, markup, ATTRIBUTE_BGCOLOR);
     if (markup_value(markup, ATTRIBUTE_BACKGROUND).size > 0)
-        style_set(style, STYLE_PAPER, COLOUR_UNKNOWN, RANK_ATTRIBUTE);
+        style_set(style, STYLE_PAINTED, true, RANK_ATTRIBUTE);
     if (markup_has(markup, ATTRIBUTE_DIR))
         style_set(style, STYLE_RIGHT_TO_LEFT, span_is(markup_value(markup, ATTRIBUTE_DIR), "rtl"),
                   RANK_ATTRIBUTE);
@@ -129,15 +129,22 @@ static void apply_attributes(const Markup *markup, Tag tag, Style *style)
 /* What a browser does with such an element by itself. */
 static void apply_defaults(const Markup *markup, Style *style)
 {
-    bool is_open = markup_has(markup, ATTRIBUTE_OPEN);
-    if (span_is(markup->text, "bdo"))
+    static const char *const controls[] = {"button", "select", "textarea", NULL};
+    static const char *const foldable[] = {"details", "dialog", NULL};
+    static const char *const removed[] = {"datalist", "dialog", "rp", NULL};
+    Span name = markup->text;
+    if (span_is(name, "bdo")) {
         style_set(style, STYLE_OVERRIDES_DIRECTION, true, RANK_ATTRIBUTE);
-    else if (span_is(markup->text, "summary"))
-        style_set(style, STYLE_INVISIBLE, false, RANK_ATTRIBUTE);
-    else if (!is_open && span_is(markup->text, "details"))
-        style_set(style, STYLE_INVISIBLE, true, RANK_ATTRIBUTE);
-    else if (!is_open || !(span_is(markup->text, "details") || span_is(markup->text, "dialog")))
+    } else if (span_is_any(name, controls)) {
+        style_set(style, STYLE_INK, COLOUR_UNKNOWN, RANK_ATTRIBUTE);
+        style_set(style, STYLE_TINY, false, RANK_ATTRIBUTE);
+    } else if (span_is_any(name, foldable) && markup_has(markup, ATTRIBUTE_OPEN)) {
+        return;
+    } else if (span_is_any(name, removed)) {
         style_set(style, STYLE_DISPLAY, DISPLAY_NONE, RANK_ATTRIBUTE);
+    } else { /* what is folded away, or stands in for a player or a gauge */
+        style_set(style, STYLE_INVISIBLE, !span_is(name, "summary"), RANK_ATTRIBUTE);
+    }
 }
 
 static Style style_of(Reader *reader, const Markup *markup, Tag tag)
@@ -160,19 +167,29 @@ static Style style_of(Reader *reader, const Markup *markup, Tag tag)
 
 static void take_stylesheet(Reader *reader, const Markup *markup, Span css)
 {
-    static const char *const always[] = {"", "all", "screen", NULL};
-    if (reader->sheet_is_read)
+    Span type = span_trim(markup_value(markup, ATTRIBUTE_TYPE));
+    if (reader->sheet_is_read || (type.size > 0 && !span_is(type, "text/css")))
         return;
     g_string_truncate(reader->scratch, 0);
     span_append(reader->scratch, css);
     style_clean(reader->scratch);
-    reader->html.oddities |=
-        stylesheet_add(&reader->sheet, span_of_string(reader->scratch),
-                       span_is_any(markup_value(markup, ATTRIBUTE_MEDIA), always));
+    reader->html.oddities |= stylesheet_add(&reader->sheet, span_of_string(reader->scratch),
+                                            markup_value(markup, ATTRIBUTE_MEDIA));
     reader->styled_late |= reader->sheet.rules && (reader->has_text || reader->elements.depth > 2);
 }
 
-static void note_tag(Reader *reader, const Markup *markup, Span name, const Look *look)
+/* Alt text is cut to the size of its image. */
+static bool is_speck(const Markup *markup, const Style *style)
+{
+    return markup_has(markup, ATTRIBUTE_ALT) &&
+           (style_get(style, STYLE_NO_WIDTH,
+                      style_is_no_extent(markup_value(markup, ATTRIBUTE_WIDTH))) ||
+            style_get(style, STYLE_NO_HEIGHT,
+                      style_is_no_extent(markup_value(markup, ATTRIBUTE_HEIGHT))));
+}
+
+static void note_tag(Reader *reader, const Markup *markup, Span name, const Style *style,
+                     const Look *look)
 {
     Html *html = &reader->html;
     bool is_hidden = look->removed || look->invisible;
@@ -180,7 +197,8 @@ static void note_tag(Reader *reader, const Markup *markup, Span name, const Look
         span_append(html->tags, (Span){name.bytes, name.size + 1});
     tag_content_add_links(markup, &reader->entities, is_hidden ? html->hidden_links : html->links);
     tag_content_add_label(markup, &reader->entities,
-                          is_hidden ? html->hidden_text : reader->labels);
+                          is_hidden || is_speck(markup, style) ? html->hidden_text
+                                                               : reader->labels);
 }
 
 static void take_start_tag(Reader *reader, const Markup *markup, Span name)
@@ -192,7 +210,8 @@ static void take_start_tag(Reader *reader, const Markup *markup, Span name)
         break_words(reader);
     if (tag.traits & TAG_BLOCK)
         end_line(reader->html.hidden_text);
-    note_tag(reader, markup, name, element ? &element->look : elements_look(&reader->elements));
+    note_tag(reader, markup, name, &style,
+             element ? &element->look : elements_look(&reader->elements));
     if (markup->attribute_count > LIMIT_HTML_ATTRIBUTES)
         reader->html.oddities |= ODD_HTML_ATTRIBUTES;
     if (tag.traits & TAG_RAW) {
@@ -228,6 +247,7 @@ static void read_piece(Reader *reader, Span piece, bool cut_short)
         page->look.paper = page->look.ink = COLOUR_UNKNOWN;
         page->style.lineage = UINT64_MAX;
     }
+    reader->sheet.seen = reader->elements.open[0].style.lineage;
     Markup markup;
     while (markup_next(&reader->scanner, &markup)) {
         char name[TAG_NAME_BYTES];

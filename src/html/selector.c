@@ -18,7 +18,8 @@ uint64_t selector_bits(Subject feature)
     return UINT64_C(1) << (mixed >> 58) | UINT64_C(1) << (mixed >> 52) % 64;
 }
 
-Span selector_take_name(Span *rest)
+/* Takes the name at the start of `rest`, which may be empty. */
+static Span take_name(Span *rest)
 {
     size_t size = 0;
     while (size < rest->size && (g_ascii_isalnum(rest->bytes[size]) || rest->bytes[size] == '-' ||
@@ -36,7 +37,7 @@ static Span take_attribute(Span *rest)
     Span name = span_trim_start(span_cut(&value, '='));
     value = span_trim_start(value);
     value = span_skip(value, span_starts(value, "\"") || span_starts(value, "'"));
-    return selector_take_name(value.size > 0 ? &value : &name);
+    return take_name(value.size > 0 ? &value : &name);
 }
 
 /* What follows ":". Returns whether it leaves the text of a page at rest alone. */
@@ -44,7 +45,7 @@ static bool take_pseudo(Span *rest)
 {
     static const char *const dormant[] = {"hover", "focus", "active", "before", "after", NULL};
     *rest = span_skip(*rest, span_starts(*rest, ":"));
-    bool is_dormant = span_is_any(selector_take_name(rest), dormant);
+    bool is_dormant = span_is_any(take_name(rest), dormant);
     for (size_t depth = 0; rest->size > 0 && (depth > 0 || span_starts(*rest, "("));) {
         depth += span_starts(*rest, "(");
         depth -= span_starts(*rest, ")");
@@ -62,7 +63,7 @@ static bool ends_compound(char c)
 static Selector take_compound(Span *rest)
 {
     static const char *const implied[] = {"", "html", "body", "tbody", "tr", NULL};
-    Selector compound = {.subject.tag = selector_take_name(rest), .is_simple = true};
+    Selector compound = {.subject.tag = take_name(rest), .is_simple = true};
     if (!span_is_any(compound.subject.tag, implied))
         compound.lineage = selector_bits((Subject){.tag = compound.subject.tag});
     while (rest->size > 0 && !ends_compound(rest->bytes[0])) {
@@ -72,7 +73,7 @@ static Selector take_compound(Span *rest)
         compound.is_simple &= mark == '*' || (is_named && !compound.subject.mark);
         if (is_named) {
             compound.subject.mark = mark;
-            compound.subject.name = selector_take_name(rest);
+            compound.subject.name = take_name(rest);
             compound.lineage |=
                 selector_bits((Subject){.mark = mark, .name = compound.subject.name});
         } else if (mark == '[') {
@@ -92,16 +93,18 @@ Selector selector_parse(Span text)
     Selector selector = take_compound(&text);
     selector.is_dormant |= is_empty;
     uint64_t around = 0;
+    uint64_t earlier = 0;
     while (text.size > 0) {
         text = span_trim_start(text);
         bool is_sibling = span_starts(text, "+") || span_starts(text, "~");
         text = span_trim_start(span_skip(text, is_sibling || span_starts(text, ">")));
-        around |= is_sibling ? 0 : selector.lineage;
+        *(is_sibling ? &earlier : &around) |= selector.lineage;
         bool is_dormant = selector.is_dormant;
         selector = take_compound(&text);
         selector.is_simple = false;
         selector.is_dormant |= is_dormant;
     }
     selector.lineage |= around;
+    selector.earlier = earlier;
     return selector;
 }

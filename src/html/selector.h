@@ -17,14 +17,12 @@ typedef struct Selector {
     bool is_simple;   /* it says no more than that */
     bool is_dormant;  /* it applies only under the pointer, or only to generated content */
     uint64_t lineage; /* the bits of all that the element and those around it must have */
+    uint64_t earlier; /* the same for its earlier siblings, and theirs */
     Span attribute;   /* text that the element's tag must hold; may be empty */
 } Selector;
 
 /* The result points into `text`. */
 Selector selector_parse(Span text);
-
-/* Takes the name at the start of `rest`, which may be empty. */
-Span selector_take_name(Span *rest);
 
 /* Letter case makes no difference. */
 guint selector_hash(Subject subject);

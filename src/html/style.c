@@ -38,25 +38,28 @@ static bool parse_number(Span *text, double *number)
     return digits;
 }
 
-/* Roughly; a percentage is of the font's size. */
+/* Roughly; a percentage is of the font's size. Returns false for a unit that is not known. */
 static bool parse_pixels(Span text, double *pixels)
 {
+    /* clang-format off */
     static const struct {
         const char *name;
         double pixels;
     } units[] = {
-        {"px", 1}, {"pt", 1.33}, {"%", PIXELS_PER_EM / 100.0}, {"mm", 3.8}, {"cm", 38}, {"in", 96},
+        {"px", 1}, {"", 1}, {"pt", 1.33}, {"%", PIXELS_PER_EM / 100.0}, {"em", PIXELS_PER_EM},
+        {"rem", PIXELS_PER_EM}, {"pc", 16}, {"ex", 8}, {"ch", 8}, {"vw", 10}, {"vh", 10},
+        {"mm", 3.8}, {"cm", 38}, {"in", 96},
     };
+    /* clang-format on */
     if (!parse_number(&text, pixels))
         return false;
-    size_t i = 0;
-    while (i < G_N_ELEMENTS(units) && !span_starts(text, units[i].name))
-        i++;
-    if (i < G_N_ELEMENTS(units))
-        *pixels *= units[i].pixels;
-    else if (text.size > 0 && g_ascii_isalpha(text.bytes[0]))
-        *pixels *= PIXELS_PER_EM;
-    return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (span_is(text, units[i].name)) {
+            *pixels *= units[i].pixels;
+            return true;
+        }
+    }
+    return false;
 }
 
 static int read_display(Span value)
@@ -79,15 +82,14 @@ static int read_ink(Span value)
 
 static int read_paper(Span value)
 {
-    Colour colour = span_index(value, '(') < value.size && span_has(value, "url")
-                        ? COLOUR_UNKNOWN
-                        : colour_parse(value, false);
-    return colour == COLOUR_CLEAR ? NO_VALUE : colour;
+    return span_index(value, '(') < value.size && span_has(value, "url")
+               ? COLOUR_UNKNOWN
+               : colour_parse(value, false);
 }
 
-static int read_image(Span value)
+static int read_paint(Span value)
 {
-    return span_is(value, "none") ? NO_VALUE : COLOUR_UNKNOWN;
+    return span_is(value, "none") ? NO_VALUE : true;
 }
 
 static int read_hidden(Span value)
@@ -100,7 +102,8 @@ static int read_overflow(Span value)
     return read_hidden(value) || span_is(value, "auto") || span_is(value, "scroll");
 }
 
-/* A share of a tiny size is still tiny, so an ordinary share says nothing. */
+/* A share of a tiny size is still tiny, so an ordinary share says nothing. A large multiple
+ * may be legible. */
 static int read_font_size(Span value)
 {
     double pixels;
@@ -109,7 +112,9 @@ static int read_font_size(Span value)
     if (pixels < 0)
         return NO_VALUE;
     bool relative = span_ends(value, "%") || (span_ends(value, "em") && !span_ends(value, "rem"));
-    return pixels < TINY_PIXELS ? true : relative ? NO_VALUE : false;
+    return pixels < TINY_PIXELS                               ? true
+           : relative && pixels < TINY_PIXELS * PIXELS_PER_EM ? NO_VALUE
+                                                              : false;
 }
 
 static int read_font(Span value)
@@ -128,13 +133,20 @@ static int read_font(Span value)
 static int read_opacity(Span value)
 {
     double share;
-    return parse_number(&value, &share) && share < (span_starts(value, "%") ? 10 : 0.1);
+    return parse_number(&value, &share) &&
+           (span_is(value, "%") ? share < 10 : value.size == 0 && share < 0.1);
+}
+
+bool style_is_no_extent(Span length)
+{
+    double pixels;
+    return parse_pixels(length, &pixels) && pixels >= 0 &&
+           pixels <= (span_ends(length, "%") ? 0 : 1);
 }
 
 static int read_extent(Span value)
 {
-    double pixels;
-    return parse_pixels(value, &pixels) && pixels >= 0 && pixels <= 1;
+    return style_is_no_extent(value);
 }
 
 /* One small length does not undo a large one elsewhere. */
@@ -165,34 +177,34 @@ static int read_override(Span value)
     return span_ends(value, "-override");
 }
 
-/* A near offset on one side does not undo a far one on another. */
 static int read_offset(Span value)
 {
     double pixels;
-    return parse_pixels(value, &pixels) && pixels < -FAR_PIXELS ? true : NO_VALUE;
+    return parse_pixels(value, &pixels) && pixels < -FAR_PIXELS;
 }
 
-static int read_clip(Span value)
+/* Whether one function, such as "rect(0 0 0 0)" or "scale(0)", leaves nothing to see. */
+static int read_shape(Span value)
 {
-    static const char *const nothing[] = {
-        "rect(0,0,0,0)",
-        "rect(0 0 0 0)",
-        "rect(0, 0, 0, 0)",
-        "rect(0px,0px,0px,0px)",
-        "rect(0px, 0px, 0px, 0px)",
-        "rect(1px,1px,1px,1px)",
-        "rect(1px, 1px, 1px, 1px)",
-        "inset(50%)",
-        "inset(100%)",
-        "circle(0)",
-        "scale(0)",
-        "scale(0,0)",
-        "scalex(0)",
-        "scaley(0)",
-        "opacity(0)",
-        NULL,
-    };
-    return span_is_any(value, nothing) ? true : NO_VALUE;
+    Span name = span_cut(&value, '(');
+    double most = -1;
+    for (Span arguments = span_cut(&value, ')'); arguments.size > 0;) {
+        Span item = span_trim(span_cut(&arguments, ','));
+        do {
+            Span word = span_cut(&item, ' ');
+            double number = 0;
+            if (word.size > 0 && !parse_number(&word, &number))
+                return false;
+            most = MAX(most, ABS(number));
+            if (span_is(name, "inset"))
+                return span_is(word, "%") && number >= 50;
+        } while (item.size > 0);
+    }
+    static const char *const outlines[] = {"rect", "circle", "polygon", NULL};
+    return value.size == 0 && most >= 0 &&
+           (span_is_any(name, outlines)
+                ? most <= 1
+                : (span_starts(name, "scale") || span_is(name, "opacity")) && most < 0.1);
 }
 
 static const struct {
@@ -205,8 +217,11 @@ static const struct {
     {"display", STYLE_DISPLAY, read_display},
     {"background", STYLE_PAPER, read_paper},
     {"background-color", STYLE_PAPER, read_paper},
-    {"background-image", STYLE_PAPER, read_image},
-    {"text-shadow", STYLE_PAPER, read_image},
+    {"background-image", STYLE_PAINTED, read_paint},
+    {"text-shadow", STYLE_PAINTED, read_paint},
+    {"-webkit-text-fill-color", STYLE_PAINTED, read_paint},
+    {"-webkit-text-stroke", STYLE_PAINTED, read_paint},
+    {"fill", STYLE_PAINTED, read_paint},
     {"font", STYLE_TINY, read_font},
     {"visibility", STYLE_INVISIBLE, read_hidden},
     {"opacity", STYLE_TRANSPARENT, read_opacity},
@@ -217,21 +232,22 @@ static const struct {
     {"min-height", STYLE_NO_ROOM, read_room},
     {"min-width", STYLE_NO_ROOM, read_room},
     {"padding", STYLE_NO_ROOM, read_room},
+    {"padding-top", STYLE_NO_ROOM, read_room},
     {"padding-bottom", STYLE_NO_ROOM, read_room},
     {"overflow", STYLE_CROPS, read_overflow},
     {"overflow-x", STYLE_CROPS, read_overflow},
     {"overflow-y", STYLE_CROPS, read_overflow},
     {"position", STYLE_POSITION, read_position},
-    {"left", STYLE_FAR_POSITION, read_offset},
-    {"top", STYLE_FAR_POSITION, read_offset},
-    {"right", STYLE_FAR_POSITION, read_offset},
-    {"margin-left", STYLE_FAR_MARGIN, read_offset},
-    {"margin-top", STYLE_GONE_IF_BOX, read_offset},
-    {"text-indent", STYLE_GONE_IF_BOX, read_offset},
-    {"clip", STYLE_CLIPPED_IF_PLACED, read_clip},
-    {"clip-path", STYLE_CLIPPED, read_clip},
-    {"transform", STYLE_GONE_IF_BOX, read_clip},
-    {"filter", STYLE_CLIPPED, read_clip},
+    {"left", STYLE_FAR_LEFT, read_offset},
+    {"top", STYLE_FAR_TOP, read_offset},
+    {"right", STYLE_FAR_RIGHT, read_offset},
+    {"margin-left", STYLE_FAR_MARGIN_LEFT, read_offset},
+    {"margin-top", STYLE_FAR_MARGIN_TOP, read_offset},
+    {"text-indent", STYLE_FAR_INDENT, read_offset},
+    {"clip", STYLE_CLIPPED_IF_PLACED, read_shape},
+    {"clip-path", STYLE_CLIPPED, read_shape},
+    {"filter", STYLE_CLIPPED, read_shape},
+    {"transform", STYLE_TRANSFORMED_AWAY, read_shape},
     {"direction", STYLE_RIGHT_TO_LEFT, read_direction},
     {"unicode-bidi", STYLE_OVERRIDES_DIRECTION, read_override},
 };
@@ -244,15 +260,31 @@ void style_init(void)
         name_index_add(&property_index, properties[i].name, i);
 }
 
+/* Up to a ";" that stands outside quotes and brackets. */
+static Span take_declaration(Span *rest)
+{
+    static const char ends[UCHAR_MAX + 1] = {['"'] = '"', ['\''] = '\'', ['('] = ')', [';'] = ';'};
+    size_t size = 0;
+    for (char end; size < rest->size && (end = ends[(guchar)rest->bytes[size]]) != ';'; size++)
+        if (end)
+            size += 1 + span_index(span_skip(*rest, size + 1), end);
+    Span declaration = span_first(*rest, size);
+    *rest = span_skip(*rest, size + 1);
+    return declaration;
+}
+
 void style_parse(Style *style, Span declarations, uint32_t rank)
 {
     while (declarations.size > 0) {
-        Span rest = span_cut(&declarations, ';');
+        Span rest = take_declaration(&declarations);
         int i = name_index_find(&property_index, span_trim(span_cut(&rest, ':')));
         int value = i == NO_NAME ? NO_VALUE : properties[i].read(span_trim(span_cut(&rest, '!')));
-        if (value != NO_VALUE)
-            style_set(style, properties[i].property, value,
-                      rank + (rest.size > 0 ? RANK_IMPORTANT : 0));
+        if (value == NO_VALUE || (rest.size > 0 && !span_is(span_trim(rest), "important")))
+            continue;
+        style_set(style, properties[i].property, value,
+                  rank + (rest.size > 0 ? RANK_IMPORTANT : 0));
+        if (properties[i].property == STYLE_PAPER && value == COLOUR_UNKNOWN)
+            style_set(style, STYLE_PAINTED, true, rank); /* an image outlasts a later colour */
     }
 }
 
@@ -262,14 +294,16 @@ bool style_removes(const Style *style, bool is_box)
     Display display = style_get(style, STYLE_DISPLAY, is_box ? DISPLAY_BLOCK : DISPLAY_INLINE);
     bool is_placed = is[STYLE_POSITION] == POSITION_PLACED;
     if (display == DISPLAY_NONE || is[STYLE_TRANSPARENT] || is[STYLE_CLIPPED] ||
-        is[STYLE_FAR_MARGIN] || (is[STYLE_POSITION] && is[STYLE_FAR_POSITION]) ||
+        is[STYLE_FAR_MARGIN_LEFT] ||
+        (is[STYLE_POSITION] && (is[STYLE_FAR_LEFT] || is[STYLE_FAR_TOP] || is[STYLE_FAR_RIGHT])) ||
         (is_placed && is[STYLE_CLIPPED_IF_PLACED]))
         return true;
     if (!is_placed && display != DISPLAY_BLOCK && display != DISPLAY_BOX)
         return false;
-    return is[STYLE_GONE_IF_BOX] || (is[STYLE_CROPS] && style_get(style, STYLE_NO_ROOM, true) &&
-                                     (is[STYLE_NO_HEIGHT] || is[STYLE_NO_WIDTH] ||
-                                      is[STYLE_NO_MAX_HEIGHT] || is[STYLE_NO_MAX_WIDTH]));
+    return is[STYLE_TRANSFORMED_AWAY] || is[STYLE_FAR_INDENT] || is[STYLE_FAR_MARGIN_TOP] ||
+           (is[STYLE_CROPS] && style_get(style, STYLE_NO_ROOM, true) &&
+            (is[STYLE_NO_HEIGHT] || is[STYLE_NO_WIDTH] || is[STYLE_NO_MAX_HEIGHT] ||
+             is[STYLE_NO_MAX_WIDTH]));
 }
 
 /* Takes what follows a backslash. Only ASCII matters to the properties above. */

@@ -13,11 +13,12 @@ typedef enum Display {
     DISPLAY_OTHER,
 } Display;
 
-/* Those after the first three only ever hide by being other than 0. */
+/* Those after the first four only ever hide by being other than 0. */
 typedef enum Property {
     STYLE_DISPLAY,
     STYLE_INK,
     STYLE_PAPER,
+    STYLE_PAINTED, /* by an image, a shadow or the like, so that its colours tell nothing */
     STYLE_INVISIBLE,
     STYLE_TINY,
     STYLE_TRANSPARENT,
@@ -30,11 +31,15 @@ typedef enum Property {
     STYLE_CLIPPED,
     STYLE_CLIPPED_IF_PLACED,
     STYLE_POSITION,
-    STYLE_GONE_IF_BOX,
+    STYLE_TRANSFORMED_AWAY,
+    STYLE_FAR_INDENT,
     STYLE_RIGHT_TO_LEFT,
     STYLE_OVERRIDES_DIRECTION,
-    STYLE_FAR_POSITION,
-    STYLE_FAR_MARGIN,
+    STYLE_FAR_LEFT,
+    STYLE_FAR_TOP,
+    STYLE_FAR_RIGHT,
+    STYLE_FAR_MARGIN_LEFT,
+    STYLE_FAR_MARGIN_TOP,
     STYLE_COUNT,
 } Property;
 
@@ -74,6 +79,9 @@ void style_init(void);
 
 /* Reads "name: value; ...", which has no comments. */
 void style_parse(Style *style, Span declarations, uint32_t rank);
+
+/* Whether a width or a height leaves no room for text. */
+bool style_is_no_extent(Span length);
 
 /* Whether the element and all in it are out of sight, whatever those inside may say. `is_box`
  * says whether its tag makes it one that can be given a size. */

@@ -11,6 +11,7 @@ enum { CONDITIONS_MAX = 8, ATTRIBUTE_BYTES = 32 };
 typedef struct Rule {
     Style style;
     uint64_t lineage;
+    uint64_t earlier;
     char attribute[ATTRIBUTE_BYTES];
     struct Rule *next; /* with the same subject. The first has no conditions. */
 } Rule;
@@ -66,7 +67,7 @@ static Rule *rule_for(Rule *first, const Selector *selector)
 {
     if (selector->is_simple)
         return first;
-    Rule wanted = {.lineage = selector->lineage};
+    Rule wanted = {.lineage = selector->lineage, .earlier = selector->earlier};
     if (!selector->subject.mark) /* or each of a tag's classes would have it searched again */
         span_lower(selector->attribute, wanted.attribute, sizeof wanted.attribute);
     Rule *rule = first;
@@ -74,7 +75,8 @@ static Rule *rule_for(Rule *first, const Selector *selector)
         if (!rule->next)
             rule->next = g_memdup2(&wanted, sizeof wanted);
         rule = rule->next;
-        if (rule->lineage == wanted.lineage && strcmp(rule->attribute, wanted.attribute) == 0)
+        if (rule->lineage == wanted.lineage && rule->earlier == wanted.earlier &&
+            strcmp(rule->attribute, wanted.attribute) == 0)
             return rule;
     }
     return first;
@@ -96,7 +98,8 @@ static Oddities add_selector(Stylesheet *sheet, Span text, const Style *style, b
         g_tree_insert(sheet->rules, key_of(subject), first);
     }
     uint32_t rank = (subject.tag.size > 0 ? RANK_TAG : 0) + (selector.is_simple ? 0 : RANK_CLASS) +
-                    (subject.mark == '.' ? RANK_CLASS : 0) + (subject.mark == '#' ? RANK_ID : 0);
+                    (subject.mark == '.' ? RANK_CLASS : 0) +
+                    (span_index(text, '#') < text.size ? RANK_ID : 0);
     Style applied = selector.is_simple && certain ? *style : only_showing(*style);
     merge(&rule_for(first, &selector)->style, &applied, rank);
     return 0;
@@ -115,11 +118,25 @@ static Oddities add_rule(Stylesheet *sheet, Span selectors, Span declarations, b
     return oddities;
 }
 
-Oddities stylesheet_add(Stylesheet *sheet, Span css, bool certain)
+/* On which screens a rule applies. */
+typedef enum Screens { SCREENS_NONE, SCREENS_SOME, SCREENS_ALL } Screens;
+
+static Screens screens_of(Span media)
+{
+    static const char *const all[] = {"", "all", "screen", NULL};
+    media = span_trim(media);
+    media = span_trim_start(span_skip(media, span_starts(media, "only ") ? strlen("only ") : 0));
+    if (span_is(media, "print"))
+        return SCREENS_NONE;
+    return span_is_any(media, all) ? SCREENS_ALL : SCREENS_SOME;
+}
+
+Oddities stylesheet_add(Stylesheet *sheet, Span css, Span media)
 {
     Oddities oddities = 0;
     size_t open_blocks = 0;
-    bool is_printed = false; /* the outermost open block is only for paper */
+    const Screens of_sheet = screens_of(media);
+    Screens screens = of_sheet; /* by the outermost open block too */
     while (css.size > 0) {
         Span prelude = span_cut(&css, '{');
         size_t start = 0; /* after ended blocks and statements such as @import */
@@ -131,14 +148,18 @@ Oddities stylesheet_add(Stylesheet *sheet, Span css, bool certain)
         prelude = span_trim(span_skip(prelude, start));
         prelude = span_skip(prelude, span_starts(prelude, "<!--") ? strlen("<!--") : 0);
         prelude = span_trim_start(prelude);
-        if (open_blocks == 0)
-            is_printed = span_is(prelude, "@media print");
-        if (span_starts(prelude, "@"))
+        bool opens = span_starts(prelude, "@");
+        if (open_blocks == 0 && span_starts(prelude, "@media"))
+            screens = MIN(of_sheet, screens_of(span_skip(prelude, strlen("@media"))));
+        else if (open_blocks == 0)
+            screens = MIN(of_sheet, opens ? SCREENS_SOME : SCREENS_ALL);
+        if (opens)
             open_blocks++;
-        else if (is_printed)
+        else if (screens == SCREENS_NONE)
             span_cut(&css, '}');
         else
-            oddities |= add_rule(sheet, prelude, span_cut(&css, '}'), certain && open_blocks == 0);
+            oddities |= add_rule(sheet, prelude, span_cut(&css, '}'),
+                                 screens == SCREENS_ALL && open_blocks <= 1);
     }
     return oddities;
 }
@@ -152,6 +173,7 @@ typedef struct Match {
 static bool may_apply(const Rule *rule, const Match *match)
 {
     return (rule->lineage & ~match->style->lineage) == 0 &&
+           (rule->earlier & ~match->sheet->seen) == 0 &&
            (!rule->attribute[0] || span_has(match->source, rule->attribute));
 }
 
@@ -166,11 +188,12 @@ static void apply_rules(const Match *match, Subject subject)
 /* Takes the next of the names in a class or id attribute. It is empty at the end. */
 static Span take_listed(Span *names)
 {
-    Span name = span_of("");
-    while (name.size == 0 && names->size > 0) {
-        name = selector_take_name(names);
-        *names = span_skip(*names, 1);
-    }
+    *names = span_trim_start(*names);
+    size_t size = 0;
+    while (size < names->size && !g_ascii_isspace(names->bytes[size]))
+        size++;
+    Span name = span_first(*names, size);
+    *names = span_skip(*names, size);
     return name;
 }
 
@@ -190,13 +213,14 @@ static void apply_named(const Match *match, Span tag, char mark, Span names)
     }
 }
 
-void stylesheet_apply(const Stylesheet *sheet, const Markup *tag, Span source, Style *style)
+void stylesheet_apply(Stylesheet *sheet, const Markup *tag, Span source, Style *style)
 {
     Span name = span_first(tag->text, LIMIT_LABEL_BYTES);
     Span classes = markup_value(tag, ATTRIBUTE_CLASS);
     Span id = markup_value(tag, ATTRIBUTE_ID);
     style->lineage |= selector_bits((Subject){.tag = name}) | bits_of_named('.', classes) |
                       bits_of_named('#', id);
+    sheet->seen |= style->lineage;
     if (!sheet->rules)
         return;
     Match match = {sheet, source, style};
