@@ -6,7 +6,7 @@
 enum {
     OPENING_WORDS = 20,
     STRETCH_WORDS = 8,
-    SUBJECT_WORDS = 24, /* any more are laid out as text, since they may be filler */
+    SUBJECT_WORDS = 12, /* any more are laid out as text, since they may be filler */
     STEM_CHARACTERS = 4,
     PAIR_RUN = 2, /* words and symbols in a token */
     SHAPE_RUN = 3,
