@@ -81,6 +81,10 @@ def test_times_are_local_and_both_ends_count(dated):
     assert ids(dated) == every[1:]
 
 
+def test_reports_says_that_a_time_needs_quotes(dated):
+    assert "needs quotes" in dated.cli("reports", "--since", "last", "tuesday", status=64).stderr
+
+
 def test_forget_takes_ids_and_a_slip_forgets_nothing(dated):
     every = ids(dated)
     for arguments, status, message in [

@@ -151,6 +151,8 @@ static GOptionContext *describe_options(const Command *command, Invocation *to, 
 static bool check_usage(const Command *command, const Invocation *invocation, GError **error)
 {
     int count = (int)g_strv_length(invocation->arguments);
+    if (count > 0 && command->max_arguments == 0 && (invocation->since || invocation->until))
+        return fail(error, EX_USAGE, "a time with blanks in it needs quotes");
     if (count > 0 && command->max_arguments == 0)
         return fail(error, EX_USAGE, "%s takes no argument%s", command->name,
                     command->options & MODEL ? "; name a user with -u" : "");

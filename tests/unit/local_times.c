@@ -23,6 +23,19 @@ static void test_forms(void)
         {" MARCH 3rd,  2026\r", tuesday},
         {"03-Mar-2026", tuesday},
         {"Tue, 3 Mar 2026", tuesday},
+        {"3rd of March", tuesday},
+        {"20260303", tuesday},
+        {"3.3.", tuesday},
+        {"3/3/2026", tuesday},
+        {"last tues", tuesday},
+        {"27/2/2026", "260227 00:00:00 260227 23:59:59"},
+        {"2/27/2026", "260227 00:00:00 260227 23:59:59"},
+        {"Sept 3, 9 a.m.", "250903 09:00:00 250903 09:00:59"},
+        {"yesterday noon", "260309 12:00:00 260309 12:00:59"},
+        {"Tue, 3 Mar 2026 19:40:41 +0100 (CET)", "260303 13:40:41 260303 13:40:41"},
+        {"Tue Mar  3 13:40:41 EST 2026", "260303 13:40:41 260303 13:40:41"},
+        {"Tue Mar  3 13:40:41 2026", "260303 13:40:41 260303 13:40:41"},
+        {"2026-03-03 18:40 UTC", "260303 13:40:00 260303 13:40:59"},
         {"Last Tuesday", tuesday},
         {"tuesday", "260310 00:00:00 260310 23:59:59"},
         {"today", "260310 00:00:00 260310 23:59:59"},
@@ -58,7 +71,7 @@ static void test_refusals(void)
 {
     static const char *const cases[] = {"",       " ",     "3/4/2026", "3/4/26",       "2026-02-30",
                                         "3.3.26", "25:00", "tomorrow", "2 months ago", "3",
-                                        "2026",   "march", "last",     "\xff"};
+                                        "2026",   "march", "last",     "9:05 PST",     "\xff"};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         if (local_time_parse(cases[i], NOW, &(Period){0}, NULL))
             g_test_fail_printf("\"%s\" was accepted", cases[i]);

@@ -7,10 +7,10 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK = 7 * DAY, UNSET = -1 };
 
-/* "1/2/2027" is not among them: it is January in some countries, and February in others. */
 static const char *const date_formats[] = {
-    "%Y-%m-%d", "%Y/%m/%d",    "%d.%m.%Y",    "%d %b %Y", "%d-%b-%Y", "%b %d %Y", "%d %b",
-    "%b %d",    "%a %d %b %Y", "%a %b %d %Y", "%a %d %b", "%a %b %d", NULL,
+    "%Y-%m-%d",    "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y",
+    "%d-%b-%Y",    "%b %d %Y", "%d.%m.",   "%d %b",    "%b %d",    "%a %d %b %Y",
+    "%a %b %d %Y", "%a %d %b", "%a %b %d", NULL,
 };
 
 /* The groups of `pattern` if it matches, or NULL. Groups at the end that are unused are missing. */
@@ -34,22 +34,41 @@ static bool read_age(const char *text, int64_t *seconds)
     return groups || g_str_equal(text, "now");
 }
 
-/* Moves a time of day from the end of `text` into `time`. Returns how many seconds it stands for,
- * or 0 if there is none. */
-static int cut_time_of_day(char *text, struct tm *time)
+/* A time of day, with the zone that follows it. */
+typedef struct Clock {
+    struct tm time;
+    int seconds; /* that it stands for; 0 if there is no time of day */
+    bool has_zone;
+} Clock;
+
+static bool read_zone(const char *text, Clock *clock)
+{
+    tzset();
+    if (!*text || g_ascii_strcasecmp(text, tzname[0]) == 0 ||
+        g_ascii_strcasecmp(text, tzname[1]) == 0)
+        return true;
+    clock->has_zone = true;
+    const char *end = strptime(text, "%z", &clock->time);
+    return (end && !*end) || g_strv_contains((const char *[]){"z", "utc", "gmt", NULL}, text);
+}
+
+/* Returns `text` without its time of day. In what date(1) prints, the year follows that. */
+static char *cut_time_of_day(const char *text, Clock *clock)
 {
     static const char *const formats[] = {"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%I %p"};
-    g_auto(GStrv) groups =
-        match("^(.*?)(?:^|(?: at)? |(?<=[0-9])t)([0-9]+(?::[0-9:]+|(?::[0-9:]+)? ?[ap]m))$", text);
+    g_auto(GStrv) groups = match("^(.*?)(?:^|(?: at)? |(?<=[0-9])t)"
+                                 "([0-9]+(?:(?::[0-9:]+)? ?[ap]m|:[0-9:]+))"
+                                 " ?([-+][0-9:]+|[a-z]*)((?: [0-9]{4})?)$",
+                                 text);
     for (size_t i = 0; groups && i < G_N_ELEMENTS(formats); i++) {
-        *time = (struct tm){0};
-        const char *end = strptime(groups[2], formats[i], time);
-        if (end && !*end) {
-            text[strlen(groups[1])] = '\0';
-            return strstr(formats[i], "%S") ? 1 : MINUTE;
+        Clock found = {.seconds = strstr(formats[i], "%S") ? 1 : MINUTE};
+        const char *end = strptime(groups[2], formats[i], &found.time);
+        if (end && !*end && read_zone(groups[3], &found)) {
+            *clock = found;
+            return g_strconcat(groups[1], groups[4], NULL);
         }
     }
-    return 0;
+    return g_strdup(text);
 }
 
 /* "today", "yesterday", "tuesday" or "last tuesday". `day` starts as today. */
@@ -69,57 +88,83 @@ static bool read_named_day(const char *text, GDate *day)
 }
 
 /* `day` starts as today. */
-static bool read_date(const char *text, GDate *day)
+static bool read_date_as(const char *format, const char *text, GDate *day)
 {
-    for (const char *const *format = date_formats; *format; format++) {
-        struct tm date = {.tm_year = UNSET};
-        const char *end = strptime(text, *format, &date);
-        if (!end || *end)
-            continue;
-        GDateMonth month = (GDateMonth)(date.tm_mon + 1);
-        bool is_ahead = month > g_date_get_month(day) ||
-                        (month == g_date_get_month(day) && date.tm_mday > g_date_get_day(day));
-        int year = date.tm_year == UNSET ? g_date_get_year(day) - is_ahead : date.tm_year + 1900;
-        if (year < 1970 || !g_date_valid_dmy((GDateDay)date.tm_mday, month, (GDateYear)year))
-            return false;
-        g_date_set_dmy(day, (GDateDay)date.tm_mday, month, (GDateYear)year);
-        return true;
-    }
-    return false;
+    struct tm date = {.tm_year = UNSET};
+    const char *end = strptime(text, format, &date);
+    if (!end || *end)
+        return false;
+    GDateMonth month = (GDateMonth)(date.tm_mon + 1);
+    bool is_ahead = month > g_date_get_month(day) ||
+                    (month == g_date_get_month(day) && date.tm_mday > g_date_get_day(day));
+    int year = date.tm_year == UNSET ? g_date_get_year(day) - is_ahead : date.tm_year + 1900;
+    if (year < 1970 || !g_date_valid_dmy((GDateDay)date.tm_mday, month, (GDateYear)year))
+        return false;
+    g_date_set_dmy(day, (GDateDay)date.tm_mday, month, (GDateYear)year);
+    return true;
 }
 
-static int64_t moment_of(const GDate *day, int days_later, const struct tm *time)
+/* `day` starts as today. A date that can be read in two ways, such as "1/2/2027", is refused. */
+static bool read_date(const char *text, GDate *day)
+{
+    const GDate today = *day;
+    bool is_read = false;
+    for (const char *const *format = date_formats; *format; format++) {
+        GDate reading = today;
+        if (!read_date_as(*format, text, &reading))
+            continue;
+        if (is_read && g_date_compare(&reading, day) != 0)
+            return false;
+        *day = reading;
+        is_read = true;
+    }
+    return is_read;
+}
+
+static int64_t moment_of(const GDate *day, int days_later, const Clock *clock)
 {
     struct tm moment;
     g_date_to_struct_tm(day, &moment);
     moment.tm_mday += days_later;
-    moment.tm_hour = time->tm_hour;
-    moment.tm_min = time->tm_min;
-    moment.tm_sec = time->tm_sec;
-    return mktime(&moment);
+    moment.tm_hour = clock->time.tm_hour;
+    moment.tm_min = clock->time.tm_min;
+    moment.tm_sec = clock->time.tm_sec;
+    return clock->has_zone ? timegm(&moment) - clock->time.tm_gmtoff : mktime(&moment);
 }
 
-static bool read_calendar(char *text, int64_t now, Period *period)
+static bool read_calendar(const char *text, int64_t now, Period *period)
 {
-    struct tm time = {0};
-    int seconds = cut_time_of_day(text, &time);
+    Clock clock = {0};
+    g_autofree char *date = cut_time_of_day(text, &clock);
     GDate day;
     g_date_clear(&day, 1);
     g_date_set_time_t(&day, now);
-    if (!read_named_day(text, &day) && !read_date(text, &day))
+    if (!read_named_day(date, &day) && !read_date(date, &day))
         return false;
-    period->first = moment_of(&day, 0, &time);
-    period->last = (seconds > 0 ? period->first + seconds : moment_of(&day, 1, &time)) - 1;
+    period->first = moment_of(&day, 0, &clock);
+    period->last =
+        (clock.seconds > 0 ? period->first + clock.seconds : moment_of(&day, 1, &clock)) - 1;
     return true;
 }
 
-/* In lower case, with single blanks, and without commas or the "nd" of "2nd". */
+/* In lower case, with single blanks, and in the words that strptime knows. */
 static char *tidy(const char *text)
 {
-    g_autoptr(GRegex) filler = g_regex_new("(?:(?<=[0-9])(?:st|nd|rd|th)\\b|[\\s,])+", 0, 0, NULL);
+    static const char *const rewrites[][2] = {
+        {"\\b(tue|thu|sep)(?:s|rs?|t)\\b", "\\1"},
+        {"([ap])\\.m\\.?", "\\1m"},
+        {"\\bnoon\\b", "12:00"},
+        {"^([0-9]{4})([0-9]{2})([0-9]{2})$", "\\1-\\2-\\3"},
+        {"(?:(?<=[0-9])(?:st|nd|rd|th)\\b|\\bof\\b|\\([a-z]+\\)|[\\s,])+", " "},
+    };
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *lower = g_ascii_strdown(valid, -1);
-    return g_strstrip(g_regex_replace_literal(filler, lower, -1, 0, " ", 0, NULL));
+    char *words = g_ascii_strdown(valid, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(rewrites); i++) {
+        g_autoptr(GRegex) regex = g_regex_new(rewrites[i][0], 0, 0, NULL);
+        g_autofree char *before = words;
+        words = g_regex_replace(regex, before, -1, 0, rewrites[i][1], 0, NULL);
+    }
+    return g_strstrip(words);
 }
 
 bool local_time_parse(const char *text, int64_t now, Period *period, GError **error)
