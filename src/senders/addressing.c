@@ -6,9 +6,12 @@
 #include "users/address.h"
 
 /* Whether `normal` is what was written, but for letter case and IDNA. Folding makes an "s" of a
- * long s, and drops quotes and a final dot. To a DMARC checker, each of those is another domain. */
+ * long s, and drops quotes and a final dot. To a DMARC checker, each of those is another domain.
+ * So may be what follows the first of two "@". */
 static bool is_spelled_plainly(const char *written, const char *normal)
 {
+    if (strchr(written, '@') != strrchr(written, '@'))
+        return false;
     if (g_ascii_strcasecmp(written, normal) == 0)
         return true;
     const char *domain = strrchr(normal, '@') + 1;

@@ -94,8 +94,7 @@ Authentication authentication_of(Mail *mail, const char *from, const Policy *pol
     Results results = {.domain = from ? strrchr(from, '@') + 1 : ""};
     for (Span fields = mail_finish(mail).authentication_results; fields.size > 0;)
         take_field(&results, span_cut(&fields, '\0'), policy);
-    /* Forwarding breaks SPF and mailing lists break DKIM, so one pass makes up for such failures.
-     */
+    /* Forwarding breaks SPF and mailing lists break DKIM, so one pass makes up for those. */
     if (results.has_dmarc_failure || (results.has_other_failure && !results.has_pass))
         return AUTHENTICATION_FAILED;
     return results.has_pass ? AUTHENTICATION_PASSED : AUTHENTICATION_UNKNOWN;
