@@ -99,6 +99,28 @@ def test_what_is_no_sender_is_named_and_the_rest_is_done(daemon):
     assert listed(daemon, "-u", BOB) == [("block", FRIEND)]
 
 
+def test_thousands_of_senders_in_bulk_are_durable_and_in_order(daemon):
+    senders = [f"@{n}.example" for n in range(3000)]
+    replies = daemon.start().json("block", "-u", BOB, *senders, senders[0])
+    assert [line["sender"] for line in replies] == [*senders, senders[0]]
+    assert [line["result"] for line in replies] == ["added"] * 3000 + ["unchanged"]
+    daemon.restart()
+    assert listed(daemon, "-u", BOB) == [("block", sender) for sender in senders[1:] + senders[:1]]
+
+
+def test_a_report_says_when_a_rule_overrules_its_score(trained):
+    message = mail.spam(1000, sender=FRIEND)
+    assert "rule" not in trained.cli("spam", "-u", BOB, stdin=message).text
+    trained.cli("allow", "--site", FRIEND)
+    assert "the site has allowed the sender" in trained.cli("spam", "-u", BOB, stdin=message).text
+    trained.cli("block", "-u", BOB, FRIEND)
+    assert "rule" not in trained.cli("spam", "-u", BOB, stdin=message).text
+    assert f"{BOB} has blocked the sender" in trained.cli("ham", "-u", BOB, stdin=message).text
+    bulk = mail.mbox(mail.ham(n, sender=sender) for n, sender in enumerate([EVE, FRIEND, EVE]))
+    assert [line.get("overruled") for line in trained.json("ham", "-u", BOB, stdin=bulk)] == [
+        None, {"rule": "block", "model": "personal"}, None]
+
+
 def test_forged_and_look_alike_senders_are_not_allowed(allowing):
     genuine = [FRIEND.upper(), f"Doe, Jo <{FRIEND}>", f'"evil@else.example" <{FRIEND}> (work)',
                "x@xn--bcher-kva.example", "\u00fcnal@b\u00fccher.example"]
@@ -111,6 +133,8 @@ def test_forged_and_look_alike_senders_are_not_allowed(allowing):
         "x@mail.kiosk.example", "boss@p\u0430rtner.example", "boss@part\u200bner.example",
         "bo\u017f\u017f@partner.example", "bo\u00df@partner.example", "x@\u212aiosk.example",
         "x@xn--kiosk-.example", f"{FRIEND}.", 'boss@"partner.example"', "boss@part\\ner.example",
+        f"<@else.example:{FRIEND}>", "evil@else.example@kiosk.example",
+        '"evil@else.example"@kiosk.example',
         f"{FRIEND}{' ' * 5000}<evil@else.example>",
         FRIEND + "\nX-Pad: x" * 1100 + "\nFrom: evil@else.example",
         f"evil@else.example\nReply-To: {FRIEND}\nSender: {FRIEND}", ""]
@@ -226,7 +250,8 @@ def test_past_the_limit_a_new_rule_is_refused_and_none_is_dropped(daemon):
     assert "limit of 10000" in daemon.cli("block", "-u", BOB, FRIEND, status=65).stderr
     daemon.cli("block", "-u", BOB, "@1.example")
     daemon.cli("allow", "-u", BOB, "@2.example")
-    daemon.cli("block", "-u", BOB, FRIEND)
+    assert "late@" in daemon.cli("block", "-u", BOB, FRIEND, "late@x.example", status=65).stderr
+    assert rule(daemon, "late@x.example") is None
     assert rule(daemon, "x@0.example") == rule(daemon, FRIEND) == "block"
 
 

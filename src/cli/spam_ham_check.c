@@ -33,6 +33,18 @@ static void say_with_path(const char *name, json_t *line)
     say_json(object);
 }
 
+/* What to add to a new score that will not decide. */
+static char *describe_overruling(const json_t *line)
+{
+    const json_t *rule = json_object_get(line, "overruled");
+    if (!rule)
+        return g_strdup("");
+    bool is_personal = g_str_equal(text_of(rule, "model"), "personal");
+    return g_strdup_printf(", but a rule overrules that: %s has %sed the sender (see `hamsift "
+                           "senders`)",
+                           is_personal ? owner_of(line) : "the site", text_of(rule, "rule"));
+}
+
 static void on_report(void *context, const char *name, json_t *line)
 {
     Summary *summary = context;
@@ -46,16 +58,17 @@ static void on_report(void *context, const char *name, json_t *line)
         summary->owner = g_strdup(owner_of(line));
     const json_t *before = json_object_get(line, "before");
     const json_t *after = json_object_get(line, "after");
+    g_autofree char *overruling = describe_overruling(line);
     if (summary->invocation->json)
         say_with_path(name, line);
     else if (summary->total <= LISTED_MAX && before)
         g_ptr_array_add(summary->lines,
-                        g_strdup_printf("%s: %s%s for %s; score %.3f (%s) -> %.3f (%s)", name,
+                        g_strdup_printf("%s: %s%s for %s; score %.3f (%s) -> %.3f (%s)%s", name,
                                         results[i].phrase,
                                         results[i].takes_label ? summary->invocation->command : "",
                                         summary->owner, number_of(before, "score"),
                                         text_of(before, "verdict"), number_of(after, "score"),
-                                        text_of(after, "verdict")));
+                                        text_of(after, "verdict"), overruling));
 }
 
 static void say_summary(const Summary *summary)

@@ -95,7 +95,8 @@ Receipt *intake_collect(Intake *intake)
         return receipt;
     }
     Outcome outcome = feedback->outcome;
-    metrics_count_outcome(intake->metrics, outcome);
+    if (!feedback_changes_rule(feedback))
+        metrics_count_outcome(intake->metrics, outcome);
     if (feedback->has_changed_ledger && feedback->trains_site)
         see_to_refit(intake, feedback, SITE_MODEL);
     if (feedback->has_changed_ledger)

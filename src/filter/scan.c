@@ -85,3 +85,13 @@ bool scan_rule(Scan *scan, const char *model, Ruling *ruling, GError **error)
         *ruling = ruling_of(score(scan), &rules);
     return looked;
 }
+
+FactKind scan_sender_rule(Models *models, const Policy *policy, Mail *mail, const char *model,
+                          bool *is_personal)
+{
+    g_auto(Scan) scan = {models, policy, .mail = mail};
+    scan.evidence.tokens = scan.tokens = tokens_new(0);
+    look_up(&scan, model, NULL);
+    *is_personal = scan.choice.is_personal;
+    return scan.choice.rule ? scan.choice.rule->kind : FACT_NONE;
+}

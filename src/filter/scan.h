@@ -30,3 +30,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
 
 /* After a failure the ruling is "unscanned". */
 bool scan_rule(Scan *scan, const char *model, Ruling *ruling, GError **error);
+
+/* Ends `mail`, and returns the kind of sender rule that decides on it for `model`: FACT_NONE if
+ * none does, or after a failure. It does not tokenize. */
+FactKind scan_sender_rule(Models *models, const Policy *policy, Mail *mail, const char *model,
+                          bool *is_personal);

@@ -33,21 +33,19 @@ GArray *facts_list(Models *models, const char *model, GError **error)
     return store_end(models->store, db, error) ? g_steal_pointer(&facts) : NULL;
 }
 
-bool facts_have_room(Models *models, const char *model, const Fact *rule, GError **error)
+static bool has_room(Batch *batch, const char *model, const Fact *rule, GError **error)
 {
-    Db *db = store_read(models->store, error);
-    if (!db)
-        return false;
-    ModelRow row = model_row_find(db, model);
+    const ModelRow *row = model_edit_row(batch_edit(batch, model));
     const FactRules *rules = &fact_rules[rule->kind];
-    g_auto(Fact) known = fact_table_find(db, row.id, &rule->key);
-    bool has_room = known.kind == rule->kind || row.facts < rules->max ||
-                    fact_table_count(db, row.id, rule->kind) < rules->max;
-    return store_end(models->store, db, error) &&
-           (has_room || fail(error, EX_DATAERR,
-                             "%s has reached the limit of %" G_GINT64_FORMAT " %s rules; take some "
-                             "away with `hamsift %s --remove`",
-                             model_title(model), rules->max, rules->name, rules->name));
+    if (row->facts < rules->max)
+        return true;
+    g_auto(Fact) known = fact_table_find(batch_db(batch), row->id, &rule->key);
+    return known.kind == rule->kind ||
+           fact_table_count(batch_db(batch), row->id, rule->kind) < rules->max ||
+           fail(error, EX_DATAERR,
+                "%s has reached the limit of %" G_GINT64_FORMAT " %s rules; take some away with "
+                "`hamsift %s --remove`",
+                model_title(model), rules->max, rules->name, rules->name);
 }
 
 static bool replaces(const Fact *fact, const Fact *known, Intent intent)
@@ -90,6 +88,10 @@ void facts_learn(Batch *batch, Feedback *feedback)
     bool forgets = feedback->intent == INTENT_FORGET;
     Outcome nothing = forgets ? OUTCOME_UNKNOWN : OUTCOME_UNCHANGED;
     feedback->outcome = nothing;
+    if (!forgets && feedback_changes_rule(feedback) &&
+        !has_room(batch, feedback->model, &g_array_index(feedback->facts, Fact, 0),
+                  &feedback->job.error))
+        return;
     for (guint i = 0; i < feedback->facts->len; i++) {
         const Fact *fact = &g_array_index(feedback->facts, Fact, i);
         Outcome outcome = forgets ? forget(batch, feedback->model, fact)

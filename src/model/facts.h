@@ -10,9 +10,6 @@ bool facts_look_up(Models *models, const char *model, GArray *facts, GError **er
 /* Every Fact of the model, in the order in which they came; or NULL. */
 GArray *facts_list(Models *models, const char *model, GError **error);
 
-/* Whether `model` can take `rule` within its limit. Fails with EX_DATAERR if not. A rule is a
- * promise, so none is ever dropped to make room. */
-bool facts_have_room(Models *models, const char *model, const Fact *rule, GError **error);
-
-/* Carries out feedback that has facts. For learning.c. */
+/* Carries out feedback that has facts. For learning.c. A new rule past the limit fails with
+ * EX_DATAERR: a rule is a promise, so none is ever dropped to make room. */
 void facts_learn(Batch *batch, Feedback *feedback);

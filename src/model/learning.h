@@ -51,6 +51,10 @@ typedef struct Feedback {
     bool is_unscored; /* nobody wants `before` and `after` */
     bool is_rationed; /* it counts against the model's ration of writes */
 
+    /* The rule that decides on the message whatever its score. Only the submitter uses these. */
+    FactKind sender_rule;
+    bool is_personal_rule;
+
     /* Set once it is done. Feedback that comes with OUTCOME_IGNORED changes nothing. */
     Outcome outcome;
     bool has_changed_ledger;
@@ -64,6 +68,13 @@ typedef struct Feedback {
 /* Frees `model`, `tokens`, `mail` and `facts`. */
 void feedback_clear(Feedback *feedback);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Feedback, feedback_clear)
+
+/* Whether it comes from `allow` or `block`. It then has one fact. */
+static inline bool feedback_changes_rule(const Feedback *feedback)
+{
+    return feedback->intent != INTENT_IMPORT && feedback->facts && feedback->facts->len == 1 &&
+           fact_is_rule(&g_array_index(feedback->facts, Fact, 0));
+}
 
 /* Ends `mail`, and sets the tokens of `feedback` and its report's tokenizer. The test string gets
  * OUTCOME_IGNORED. */

@@ -1,6 +1,5 @@
 #include "senders/sender_rules.h"
 
-#include "base/error.h"
 #include "users/address.h"
 
 const char *const doubt_names[] = {NULL, "unclear-from", "failed", "own-domain"};
@@ -13,7 +12,7 @@ static bool is_pattern(const Address *address)
                                 0, 0);
 }
 
-char *sender_rules_pattern(const char *text, GError **error)
+char *sender_rules_pattern(const char *text)
 {
     /* Other filters write a domain as "*@example.org", and people paste "Jo <jo@example.org>". */
     g_autofree char *pasted = addressing_one_address(text);
@@ -24,10 +23,6 @@ char *sender_rules_pattern(const char *text, GError **error)
         if (strlen(pattern) <= FACT_TEXT_MAX)
             return g_steal_pointer(&pattern);
     }
-    fail(error, EX_USAGE,
-         "\"%.200s\" is not a sender; give an address, such as jo@example.org, or a domain, such "
-         "as @example.org",
-         text);
     return NULL;
 }
 

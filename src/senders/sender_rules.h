@@ -6,8 +6,8 @@
 #include "senders/sender.h"
 
 /* The spelling in which a rule keeps what someone typed: an address or "@domain". The caller frees
- * it. Fails with EX_USAGE. */
-char *sender_rules_pattern(const char *text, GError **error);
+ * it. NULL if the text is neither. */
+char *sender_rules_pattern(const char *text);
 
 /* Whether `pattern`, or an address, is in a domain that the user of `model` gets mail in. Spam
  * often claims to come from there, so an allow needs a pass. */

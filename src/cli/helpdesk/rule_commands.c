@@ -1,8 +1,10 @@
 /* `hamsift allow`, `block` and `senders`. */
-#include "base/error.h"
-#include "cli/client.h"
+#include "cli/feed.h"
 #include "cli/helpdesk/local_time.h"
 #include "cli/output.h"
+
+#include <string.h>
+#include <sysexits.h>
 
 static void say_change(const json_t *reply)
 {
@@ -20,39 +22,43 @@ static void say_change(const json_t *reply)
             g_str_equal(result, "replaced") ? ", in place of the opposite rule" : "");
 }
 
-static bool change_rule(const Invocation *invocation, const char *sender, GError **error)
-{
-    if (!g_utf8_validate(sender, -1, NULL))
-        return fail(error, EX_USAGE, "the sender is not UTF-8");
-    Call call = {.request = client_request(invocation, invocation->command)};
-    json_object_set_new(call.request, "sender", json_string(sender));
-    json_object_set_new(call.request, "remove", json_boolean(invocation->remove));
-    g_autoptr(json_t) reply = client_call(invocation, call, error);
-    if (!reply)
-        return false;
-    (invocation->json ? say_json : say_change)(reply);
-    if (flag_of(reply, "needs_checker"))
-        complain("this rule has no effect yet: anyone can claim to write from the recipient's own "
-                 "domain, so such mail must pass a checker that senders.authserv_ids names");
-    return true;
-}
+typedef struct Changes {
+    const Invocation *invocation;
+    bool has_slip;
+} Changes;
 
 /* A slip in one of many senders must not keep the rest from their rules. */
+static void on_change(void *context, const char *sender, json_t *reply)
+{
+    Changes *changes = context;
+    if (g_str_equal(text_of(reply, "result"), "malformed")) {
+        complain("\"%.200s\" is not a sender; give an address, such as jo@example.org, or a "
+                 "domain, such as @example.org",
+                 sender);
+        changes->has_slip = true;
+        return;
+    }
+    (changes->invocation->json ? say_json : say_change)(reply);
+    if (flag_of(reply, "needs_checker"))
+        complain("the rule on %s has no effect yet: anyone can claim to write from the recipient's "
+                 "own domain, so such mail must pass a DKIM, DMARC or SPF checker that "
+                 "senders.authserv_ids names",
+                 text_of(reply, "sender"));
+}
+
 int run_rule(const Invocation *invocation, GError **error)
 {
-    int exit_code = EX_OK;
-    for (char **sender = invocation->arguments; *sender; sender++) {
-        if (change_rule(invocation, *sender, error))
-            continue;
-        if ((*error)->code != EX_USAGE)
-            return EX_OK;
-        complain("%s", (*error)->message);
-        g_clear_error(error);
-        exit_code = EX_USAGE;
-    }
-    if (exit_code == EX_OK)
+    Changes changes = {invocation, false};
+    json_t *request = client_request(invocation, invocation->command);
+    json_object_set_new(request, "remove", json_boolean(invocation->remove));
+    Feed *feed = feed_new(invocation, request, on_change, &changes);
+    char **sender = invocation->arguments;
+    while (*sender && feed_send(feed, *sender, *sender, strlen(*sender)))
+        sender++;
+    int exit_code = feed_finish(feed, false, error);
+    if (exit_code == EX_OK && !changes.has_slip && !*error)
         client_remind_root(invocation);
-    return exit_code;
+    return changes.has_slip ? EX_USAGE : exit_code;
 }
 
 static void on_rule(void *invocation, json_t *rule)

@@ -31,6 +31,9 @@ Serve serve_explain;                           /* helpdesk/serve_explain.c */
 Serve serve_reports, serve_forget_digest;      /* helpdesk/serve_ledger.c */
 Serve serve_allow, serve_block, serve_senders; /* helpdesk/serve_rules.c */
 
+/* Logs a change to a sender rule, and returns the reply to it. In helpdesk/serve_rules.c. */
+json_t *serve_changed_rule(const Peer *peer, const Policy *policy, const Feedback *feedback);
+
 /* How a trial has gone lately for `model` or, with NULL, for everyone. */
 json_t *serve_trial_so_far(Request *request, const char *model, GError **error); /* serve_days.c */
 

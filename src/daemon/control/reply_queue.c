@@ -59,26 +59,42 @@ static json_t *verdict_and_score(const Ruling *ruling)
                      ruling->score);
 }
 
-static json_t *reply_to(const Receipt *receipt)
+/* The sender rule that gives the message another verdict than its new score would, or NULL. */
+static json_t *overruling(const Receipt *receipt)
+{
+    const Feedback *feedback = &receipt->feedback;
+    if (feedback->sender_rule == FACT_NONE || feedback->outcome == OUTCOME_IGNORED)
+        return NULL;
+    Ruling by_rule =
+        ruling_by_sender(feedback->sender_rule, feedback->is_personal_rule, &(Rules){0});
+    return by_rule.verdict == receipt->after.verdict
+               ? NULL
+               : json_pack("{s:s, s:s}", "rule", fact_rules[by_rule.sender_rule].name, "model",
+                           ruling_model_name(&by_rule));
+}
+
+static json_t *reply_to(const Peer *peer, const Receipt *receipt)
 {
     if (receipt->error)
         return reply_error(receipt->error);
+    if (feedback_changes_rule(&receipt->feedback))
+        return serve_changed_rule(peer, receipt->policy, &receipt->feedback);
     const Report *report = &receipt->feedback.report;
     bool is_guess = report->source == SOURCE_INFERRED && receipt->feedback.intent == INTENT_REPORT;
     bool has_scores = !receipt->feedback.is_unscored;
-    return json_pack("{s:s, s:s*, s:o, s:o*, s:o*}", "result",
-                     outcome_names[receipt->feedback.outcome], "label",
-                     is_guess ? label_names[report->label] : NULL, "user",
-                     reply_model_name(receipt->feedback.model), "before",
-                     has_scores ? verdict_and_score(&receipt->before) : NULL, "after",
-                     has_scores ? verdict_and_score(&receipt->after) : NULL);
+    return json_pack(
+        "{s:s, s:s*, s:o, s:o*, s:o*, s:o*}", "result", outcome_names[receipt->feedback.outcome],
+        "label", is_guess ? label_names[report->label] : NULL, "user",
+        reply_model_name(receipt->feedback.model), "before",
+        has_scores ? verdict_and_score(&receipt->before) : NULL, "after",
+        has_scores ? verdict_and_score(&receipt->after) : NULL, "overruled", overruling(receipt));
 }
 
 static void answer_oldest(ReplyQueue *queue)
 {
     g_autoptr(Receipt) receipt = intake_collect(queue->intake);
     log_receipt(queue, receipt);
-    g_autoptr(json_t) reply = reply_to(receipt);
+    g_autoptr(json_t) reply = reply_to(queue->peer, receipt);
     bool is_part = receipt->tag;
     if (is_part)
         json_object_set_new(reply, "more", json_true());

@@ -3,6 +3,7 @@
 #include "daemon/control/handlers.h"
 #include "daemon/control/reply_queue.h"
 #include "filter/report_reader.h"
+#include "filter/scan.h"
 #include "mime/attached.h"
 #include "model/export_line.h"
 #include "senders/correspondents.h"
@@ -36,7 +37,13 @@ static void end_message(void *context)
         learning_has_time_for(filter_models(messages->request->filter), messages->reader.bytes))
         report_reader_hand_over(&messages->reader, &feedback);
     else
-        report_reader_finish(&messages->reader, &feedback);
+        report_reader_end(&messages->reader, &feedback);
+    if (!request_flag(messages->request, "unscored"))
+        feedback.sender_rule =
+            scan_sender_rule(filter_models(messages->request->filter), messages->request->policy,
+                             feedback.mail ? feedback.mail : messages->reader.mail, feedback.model,
+                             &feedback.is_personal_rule);
+    report_reader_clear(&messages->reader);
     messages->count++;
     reply_queue_submit(messages->request, feedback, messages->are_attached);
 }

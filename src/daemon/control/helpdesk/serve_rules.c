@@ -1,8 +1,10 @@
 /* Makes, removes and lists sender rules. */
 #include "daemon/control/handlers.h"
 #include "daemon/control/peer_log.h"
+#include "daemon/control/reply_queue.h"
 #include "model/facts.h"
 #include "senders/sender_rules.h"
+#include "users/address.h"
 
 static const char *const results[OUTCOME_COUNT] = {
     [OUTCOME_LEARNED] = "added",       [OUTCOME_RELABELLED] = "replaced",
@@ -17,39 +19,43 @@ static json_t *describe_rule(const char *model, const Fact *rule)
 }
 
 /* Without a checker whose passes count, an allow in the recipient's own domain never applies. */
-static bool is_idle(const Request *request, const Fact *rule)
+static bool is_idle(const Policy *policy, const char *model, const Fact *rule)
 {
-    return rule->kind == FACT_ALLOW && !*policy_settings(request->policy)->authserv_ids &&
-           sender_rules_is_own_domain(request->policy, request->model, rule->text);
+    return rule->kind == FACT_ALLOW && !*policy_settings(policy)->authserv_ids &&
+           sender_rules_is_own_domain(policy, model, rule->text);
+}
+
+json_t *serve_changed_rule(const Peer *peer, const Policy *policy, const Feedback *feedback)
+{
+    const Fact *rule = &g_array_index(feedback->facts, Fact, 0);
+    const char *result = results[feedback->outcome];
+    log_for_peer(peer, policy, G_LOG_LEVEL_MESSAGE, "rule=%s:%s result=%s for %s",
+                 fact_rules[rule->kind].name, rule->text, result, model_title(feedback->model));
+    json_t *reply = describe_rule(feedback->model, rule);
+    json_object_set_new(reply, "result", json_string(result));
+    if (feedback->intent != INTENT_FORGET && is_idle(policy, feedback->model, rule))
+        json_object_set_new(reply, "needs_checker", json_true());
+    return reply;
 }
 
 static json_t *change_rule(Request *request, FactKind kind, GError **error)
 {
-    const char *sender = request_text(request, "sender");
-    char *pattern = sender_rules_pattern(sender ? sender : "", error);
-    if (!pattern)
-        return NULL;
     bool removes = request_flag(request, "remove");
+    if (!removes && !request_has_room(request, error))
+        return NULL;
+    g_autoptr(GString) sender =
+        request->unread <= ADDRESS_MAX ? request_read_all(request, error) : g_string_new("");
+    if (!sender)
+        return NULL;
+    char *pattern = strlen(sender->str) == sender->len ? sender_rules_pattern(sender->str) : NULL;
+    if (!pattern)
+        return json_pack("{s:s}", "result", "malformed");
     Fact rule = {fact_rule_key(pattern), kind, g_get_real_time(), pattern};
-    g_auto(Feedback) feedback = {removes ? INTENT_FORGET : INTENT_REPORT, g_strdup(request->model),
-                                 .tokens = tokens_new(0), .facts = facts_new()};
+    Feedback feedback = {removes ? INTENT_FORGET : INTENT_REPORT, g_strdup(request->model),
+                         .tokens = tokens_new(0), .facts = facts_new()};
     g_array_append_val(feedback.facts, rule);
-    Models *models = filter_models(request->filter);
-    if (!removes && !(request_has_room(request, error) &&
-                      facts_have_room(models, request->model, &rule, error)))
-        return NULL;
-    Lane lane = {0};
-    learning_submit(models, &lane, &feedback);
-    if (!learning_wait(models, &feedback, error))
-        return NULL;
-    const char *result = results[feedback.outcome];
-    log_for_peer(request->peer, request->policy, G_LOG_LEVEL_MESSAGE, "rule=%s:%s result=%s for %s",
-                 fact_rules[kind].name, pattern, result, model_title(request->model));
-    json_t *reply = describe_rule(request->model, &rule);
-    json_object_set_new(reply, "result", json_string(result));
-    if (!removes && is_idle(request, &rule))
-        json_object_set_new(reply, "needs_checker", json_true());
-    return reply;
+    reply_queue_submit(request, feedback, false);
+    return NULL;
 }
 
 json_t *serve_allow(Request *request, GError **error)
