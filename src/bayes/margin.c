@@ -15,7 +15,7 @@ static const double importance[TOKEN_KINDS] = {
  * as reports under the other label have had a chance to answer them: by half at this many. */
 static const bool is_form[TOKEN_KINDS] = {
     [TOKEN_FRAME] = true, [TOKEN_SYMBOL] = true, [TOKEN_LENGTH] = true, [TOKEN_SHAPE] = true};
-#define ANSWERING_REPORTS 10.0
+#define ANSWERING_REPORTS 2.0
 
 /* A token's log-ratio grows by this share for each unit of its size, to favour clear tokens. */
 #define STRETCH 0.3F

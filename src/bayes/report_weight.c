@@ -13,7 +13,7 @@
 
 /* A user's first good messages have to stand for all the rest, which the site may not know. So
  * their margin is wider by this much; by half of it once there are this many. */
-#define FIRST_HAM_MARGIN 6.0
+#define FIRST_HAM_MARGIN 7.0
 #define FIRST_HAM_REPORTS 30.0
 
 enum {
