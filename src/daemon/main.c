@@ -5,6 +5,7 @@
 #include "daemon/log.h"
 #include "daemon/milter/milter.h"
 #include "daemon/milter/relay.h"
+#include "daemon/milter/scan_pulse.h"
 #include "daemon/sockets.h"
 #include "model/refit_scheduler.h"
 
@@ -67,7 +68,7 @@ static void supervise(Filter *filter, const sigset_t *signals)
             filter_reload(filter, NULL);
             sd_notify(0, "READY=1");
         }
-        if (is_watched && milter_can_scan())
+        if (is_watched && scan_pulse_beats(filter))
             sd_notify(0, "WATCHDOG=1");
     }
     sd_notify(0, "STOPPING=1");

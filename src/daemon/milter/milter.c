@@ -1,5 +1,6 @@
 #include "daemon/milter/milter.h"
 
+#include "daemon/milter/scan_pulse.h"
 #include "filter/delivery.h"
 #include "filter/scan_log.h"
 #include "users/address.h"
@@ -51,8 +52,6 @@ static struct {
     GRWLock filter_in_use; /* milter_stop takes it for good */
     atomic_int connections;
     atomic_int messages;
-    atomic_uint scans_begun;
-    atomic_uint scans_ended;
     atomic_bool has_started; /* libmilter has set up what its exit handler tears down */
     atomic_bool is_stopping;
     atomic_bool is_past_grace; /* a busy MTA must not keep us from stopping */
@@ -295,12 +294,6 @@ static Ruling judge(const Message *message, const char *queue_id)
     return ruling;
 }
 
-static void end_scan(void)
-{
-    server.scans_ended++;
-    g_rw_lock_reader_unlock(&server.filter_in_use);
-}
-
 static sfsistat on_end(SMFICTX *context)
 {
     Message *message = message_of(context);
@@ -310,18 +303,20 @@ static sfsistat on_end(SMFICTX *context)
     const char *queue_id = smfi_getsymval(context, "i");
     if (!queue_id)
         queue_id = "NOQUEUE";
-    server.scans_begun++;
+    scan_pulse_begin();
     if (message->envelope.login)
         delivery_learn_correspondents(server.filter, &message->envelope, message->mail);
     sfsistat status = SMFIS_CONTINUE;
     if (message->key) {
         delivery_pass(server.filter, message->key);
         scan_log_exempt(queue_id, message->mail);
-        end_scan();
+        scan_pulse_end();
+        g_rw_lock_reader_unlock(&server.filter_in_use);
         remove_forged_headers(context, message);
     } else {
         Ruling ruling = judge(message, queue_id);
-        end_scan();
+        scan_pulse_end();
+        g_rw_lock_reader_unlock(&server.filter_in_use);
         status = carry_out(context, message, &ruling);
     }
     end_message(connection_of(context));
@@ -386,19 +381,6 @@ void milter_start(Filter *filter)
     g_thread_unref(g_thread_new("milter", serve, NULL));
     while (!server.has_started && !server.has_failed)
         g_usleep(G_TIME_SPAN_MILLISECOND);
-}
-
-bool milter_can_scan(void)
-{
-    static unsigned begun_then;
-    static unsigned ended_then;
-    unsigned ended = server.scans_ended;
-    bool is_stuck = begun_then != ended_then && ended == ended_then;
-    ended_then = ended;
-    begun_then = server.scans_begun;
-    if (!is_stuck)
-        delivery_rehearse(server.filter);
-    return !is_stuck;
 }
 
 bool milter_stop(void)

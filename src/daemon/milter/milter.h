@@ -15,10 +15,6 @@ ListenerBind milter_bind;
 /* Serves on other threads. If that fails, it sends the process SIGTERM. */
 void milter_start(Filter *filter);
 
-/* Scans a message of its own, and so does not return if that hangs. False if a scan was under way
- * at the last call and none has ended since. For one thread, between start and stop. */
-bool milter_can_scan(void);
-
 /* Turns new connections away and waits for the messages under way. After that the filter is no
  * longer used, though libmilter's threads live on. Returns false if serving had failed. */
 bool milter_stop(void);
