@@ -12,10 +12,18 @@ static void add_ideograph_pair(WordTokens *tokens, Span text)
     tokens->ideograph_size = text.size;
 }
 
+static void add_plain(void *context, const Word *word)
+{
+    const WordTokens *tokens = context;
+    token_set_add(tokens->set, tokens->prefix, word->text);
+}
+
 static void add_joined(WordTokens *tokens, const Word *word)
 {
     Span joined = spaced_letters_take(&tokens->spaced, word);
-    if (joined.size > 0)
+    if ((glong)joined.size > g_utf8_strlen(joined.bytes, (gssize)joined.size))
+        words_find(joined, add_plain, tokens); /* look-alikes show only in the whole word */
+    else if (joined.size > 0)
         token_set_add(tokens->set, tokens->prefix, joined);
     if (joined.size > strlen("area") && joined.bytes[0] == 'a') /* as in "a p r i z e" */
         token_set_add(tokens->set, tokens->prefix, span_skip(joined, 1));

@@ -48,6 +48,7 @@ static const TextCase disguises[] = {
     {"flag-letters", SPAN("🇵🇱🇺🇲🇸, 🇫 🇮 🇬, 🇰🇮🇼🇮"), "plums fig kiwi"},
     {"flags", SPAN("🇵🇱 🇫🇮🇸🇪"), "-pl -fise -trick:styled-letters"},
     {"spaced", SPAN("ripe P l u m s today"), "ripe plums today p"},
+    {"spaced-look-alikes", SPAN("g r \u0430 p \u0435 s  с л и в а"), "grapes слива"},
     {"spaced-small-capitals", SPAN("ᴘ ʟ ᴜ ᴍ"), "plum"},
     {"spaced-words", SPAN("t o  r i p e   f\u00a0i\u00a0g\u00a0s\r\nk i w i"), "ripe figs kiwi"},
     {"dotted", SPAN("a p.l.u.m, f-i_g*s p - e - a - r с·л·и·в·а"), "plum figs pear слива -aplum"},
