@@ -134,7 +134,7 @@ def test_forged_and_look_alike_senders_are_not_allowed(allowing):
         "bo\u017f\u017f@partner.example", "bo\u00df@partner.example", "x@\u212aiosk.example",
         "x@xn--kiosk-.example", f"{FRIEND}.", 'boss@"partner.example"', "boss@part\\ner.example",
         f"<@else.example:{FRIEND}>", "evil@else.example@kiosk.example",
-        '"evil@else.example"@kiosk.example',
+        '"evil@else.example"@kiosk.example', f"{FRIEND} (<evil@else.example>", f"{FRIEND} ((x)",
         f"{FRIEND}{' ' * 5000}<evil@else.example>",
         FRIEND + "\nX-Pad: x" * 1100 + "\nFrom: evil@else.example",
         f"evil@else.example\nReply-To: {FRIEND}\nSender: {FRIEND}", ""]
@@ -152,6 +152,7 @@ def test_an_allow_does_not_apply_to_a_sender_who_failed(allowing):
     failed = results(f"{CHECKER}; dmarc=fail header.from=partner.example")
     assert rule(allowing, FRIEND, results("else.example; dmarc=fail")) == "allow"
     assert rule(allowing, FRIEND, failed) is None
+    assert rule(allowing, FRIEND, results(f"{CHECKER}/4F2A81C0D3; dmarc=fail")) is None
     message = mail.spam(1000, sender=FRIEND, headers=failed)
     assert "failed the checks" in allowing.cli("explain", "-u", BOB, stdin=message).text
     allowing.cli("block", "--site", FRIEND)
@@ -165,7 +166,7 @@ def test_the_recipients_own_domain_needs_a_pass_that_the_sender_cannot_supply(al
               [f"{CHECKER}; {signed}", f"{CHECKER}; spf=fail"]]
     supplied = [[], [f"else.example; {signed}"], [f"localhost; {signed}"],
                 [f"{CHECKER}.else.example; {signed}"], [f"else.example ({CHECKER}); {signed}"],
-                [f"{CHECKER}; dkim=pass header.d=else.example"],
+                [f"{CHECKER}; dkim=pass header.d=else.example"], [f"{CHECKER}/1; {signed}"],
                 # Below the checker's own field, and in its name.
                 *([f"{CHECKER}; {found}", f"{CHECKER}; {signed}"]
                   for found in ("dkim=none", "spf=softfail", "dmarc=fail", "none"))]

@@ -72,11 +72,12 @@ char *addressing_one_address(const char *text)
                : NULL;
 }
 
-/* Returns how many authors a From field may name. One that was cut short may name another. */
+/* Returns how many authors a From field may name. One that was cut short may name another, and
+ * so may one with a comment that is never closed. */
 static unsigned add_authors(GPtrArray *authors, Span value, bool *is_plain)
 {
     unsigned count = add_addresses(authors, value, ADDRESSING_AUTHORS_MAX, is_plain);
-    return MAX(count, 1) + (value.size >= LIMIT_VALUE_BYTES);
+    return MAX(count, 1) + (value.size >= LIMIT_VALUE_BYTES || field_is_left_open(value));
 }
 
 /* Keeps the last `max` in `ids`. */

@@ -73,7 +73,11 @@ static void take_field(Results *results, Span value, const Policy *policy)
     g_autofree char *clean = field_without_comments(value);
     Span rest = span_of(clean);
     Span versioned_id = field_cut(&rest, ";", NULL);
-    g_autofree char *id = folded_domain(next_word(&versioned_id, " \t\r\n"));
+    /* OpenDKIM and OpenDMARC can append "/" and the queue id. They need not remove fields that
+     * arrive with such a name, so only its failures count. */
+    Span name = next_word(&versioned_id, " \t\r\n");
+    bool has_suffix = span_index(name, '/') < name.size;
+    g_autofree char *id = folded_domain(span_cut(&name, '/'));
     bool is_listed = false;
     for (char **listed = policy_settings(policy)->authserv_ids; *listed; listed++) {
         g_autofree char *folded = folded_domain(span_of(*listed));
@@ -83,7 +87,7 @@ static void take_field(Results *results, Span value, const Policy *policy)
     if (!id || !(is_listed || resolver_is_local(policy_resolver(policy), id)))
         return;
     while (rest.size > 0)
-        take_result(results, field_cut(&rest, ";", NULL), is_listed);
+        take_result(results, field_cut(&rest, ";", NULL), is_listed && !has_suffix);
     /* Checkers add their fields at the top, so one that the sender wrote comes after theirs, and
      * must not be able to improve on them. */
     results->closed = results->has_other_failure ? ALL_METHODS : results->reported;

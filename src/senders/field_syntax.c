@@ -29,3 +29,14 @@ char *field_without_comments(Span text)
     }
     return g_string_free(copy, FALSE);
 }
+
+/* Only what is left open takes in a blank after the end. */
+bool field_is_left_open(Span text)
+{
+    g_autoptr(GString) padded = g_string_new_len(text.bytes, (gssize)text.size);
+    g_string_append_c(padded, ' ');
+    size_t size = 0;
+    while (size < text.size)
+        size += fields_item_size(span_skip(span_of_string(padded), size));
+    return size > text.size;
+}

@@ -10,3 +10,6 @@ Span field_cut(Span *rest, const char *separators, char *found);
 
 /* A copy of `text` with a blank in place of each comment. Free it with g_free. */
 char *field_without_comments(Span text);
+
+/* Whether a comment or a quotation in `text` is never closed. */
+bool field_is_left_open(Span text);
