@@ -99,9 +99,9 @@ def test_random_words_cannot_exhaust_the_memory(daemon, method):
     assert daemon.json("stats", "-u", "games")[0]["tokens"] < 1_500_000
     assert megabytes_written(daemon) < 600
     assert_scans_rightly(daemon)
-    # Ordinary mail still counts.
+    # An ordinary correction still counts.
     tokens = daemon.json("stats", "-u", "games")[0]["tokens"]
-    daemon.cli("spam", stdin=mail.newsletter(0), login="games")
+    daemon.cli("ham", stdin=mail.spam(1000), login="games")
     assert daemon.json("stats", "-u", "games")[0]["tokens"] > tokens + 50
     daemon.cli("verify")
 
