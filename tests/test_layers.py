@@ -44,11 +44,11 @@ def test_includes_point_down_the_table():
 
 
 def test_a_private_header_stays_in_its_folder():
-    private = {path for path in SOURCES
-               if "Private to this folder" in (SOURCE / "src" / path).read_text()}
+    private = {path for path in SOURCES if re.search(
+        r"Private to[\s*]+(this[\s*]+folder|\w+/)", (SOURCE / "src" / path).read_text())}
     assert private
     for path, header in includes('"'):
-        assert Path(header) not in private or Path(header).parent == path.parent, path
+        assert Path(header) not in private or Path(header).parts[0] == path.parts[0], path
 
 
 def test_each_library_keeps_to_its_folders():

@@ -39,7 +39,7 @@ typedef struct SyncNote {
     int64_t key; /* its Sighting's */
     Digest digest;
     FolderRole role; /* of the folder; FOLDER_JUNK also once a copy was seen in Junk beside it */
-    int situation;   /* why it was last opened; see filter/sync_policy.h */
+    int situation;   /* why it was last opened; see filter/sync/sync_policy.h */
 } SyncNote;
 
 typedef struct SyncRun {

@@ -2,8 +2,8 @@
 
 #include "body/calendar.h"
 #include "body/xml.h"
-#include "mime/charset.h"
-#include "mime/encoded_words.h"
+#include "mime/decoding/charset.h"
+#include "mime/decoding/encoded_words.h"
 
 enum { SEAM_SEARCH = 1024, META_SEARCH = 1024 };
 

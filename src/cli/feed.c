@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/mail_files.h"
 #include "base/protocol.h"
-#include "cli/folder_role.h"
+#include "cli/mailboxes/folder_role.h"
 #include "cli/output.h"
 
 #include <unistd.h>

@@ -7,7 +7,7 @@
 #include "daemon/milter/relay.h"
 #include "daemon/milter/scan_pulse.h"
 #include "daemon/sockets.h"
-#include "model/refit_scheduler.h"
+#include "model/refits/refit_scheduler.h"
 
 #include <malloc.h>
 #include <pthread.h>

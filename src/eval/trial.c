@@ -1,7 +1,7 @@
 #include "eval/trial.h"
 
 #include "filter/filter.h"
-#include "model/refit_scheduler.h"
+#include "model/refits/refit_scheduler.h"
 
 #include <math.h>
 

@@ -8,12 +8,12 @@ libfilter_a_SOURCES = \
 	src/filter/metrics.c src/filter/metrics.h \
 	src/filter/report_reader.c src/filter/report_reader.h \
 	src/filter/ruling.c src/filter/ruling.h \
-	src/filter/track_record.c src/filter/track_record.h \
 	src/filter/scan.c src/filter/scan.h \
 	src/filter/scan_log.c src/filter/scan_log.h \
-	src/filter/sync_offer.c src/filter/sync_offer.h \
-	src/filter/sync_plan.c src/filter/sync_plan.h \
-	src/filter/sync_policy.c src/filter/sync_policy.h
+	src/filter/track_record.c src/filter/track_record.h \
+	src/filter/sync/sync_offer.c src/filter/sync/sync_offer.h \
+	src/filter/sync/sync_plan.c src/filter/sync/sync_plan.h \
+	src/filter/sync/sync_policy.c src/filter/sync/sync_policy.h
 
 # In link order, with all that it needs.
 FILTER_LIBS = libfilter.a libsenders.a \

@@ -1,6 +1,6 @@
 #include "filter/intake.h"
 
-#include "model/unsettled.h"
+#include "model/refits/unsettled.h"
 
 enum {
     /* What one client may have waiting for the writer. */

@@ -1,6 +1,6 @@
 #include "mime/content.h"
 
-#include "mime/encoded_words.h"
+#include "mime/decoding/encoded_words.h"
 #include "mime/parameters.h"
 
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 /* What the Content-* fields of one MIME part say. Where a field is repeated, the first counts. */
 #pragma once
 
-#include "mime/transfer_encoding.h"
+#include "mime/decoding/transfer_encoding.h"
 
 #include <stdint.h>
 

@@ -3,9 +3,7 @@ libmime_a_CPPFLAGS = $(AM_CPPFLAGS) $(GMIME_CFLAGS) $(ICU_CFLAGS) $(XXHASH_CFLAG
 libmime_a_SOURCES = \
 	src/mime/attached.c src/mime/attached.h \
 	src/mime/blanks.c src/mime/blanks.h \
-	src/mime/charset.c src/mime/charset.h \
 	src/mime/content.c src/mime/content.h \
-	src/mime/encoded_words.c src/mime/encoded_words.h \
 	src/mime/fields.c src/mime/fields.h \
 	src/mime/filter_marks.c src/mime/filter_marks.h \
 	src/mime/identity.c src/mime/identity.h \
@@ -18,4 +16,6 @@ libmime_a_SOURCES = \
 	src/mime/parameters.c src/mime/parameters.h \
 	src/mime/parts.c src/mime/parts.h \
 	src/mime/splitter.c src/mime/splitter.h \
-	src/mime/transfer_encoding.c src/mime/transfer_encoding.h
+	src/mime/decoding/charset.c src/mime/decoding/charset.h \
+	src/mime/decoding/encoded_words.c src/mime/decoding/encoded_words.h \
+	src/mime/decoding/transfer_encoding.c src/mime/decoding/transfer_encoding.h

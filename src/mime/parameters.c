@@ -1,6 +1,6 @@
 #include "mime/parameters.h"
 
-#include "mime/charset.h"
+#include "mime/decoding/charset.h"
 #include "mime/fields.h"
 
 typedef struct Section {

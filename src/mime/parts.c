@@ -1,7 +1,7 @@
 #include "mime/parts.h"
 
 #include "mime/blanks.h"
-#include "mime/charset.h"
+#include "mime/decoding/charset.h"
 
 enum {
     FIRST_CAPACITY = 1000,

@@ -1,7 +1,7 @@
 #include "model/cached_model.h"
 
-#include "store/count_index.h"
-#include "store/count_pages.h"
+#include "store/counts/count_index.h"
+#include "store/counts/count_pages.h"
 
 #include <stdatomic.h>
 

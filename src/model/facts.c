@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "model/model_parts.h"
-#include "model/trim.h"
+#include "model/writing/trim.h"
 #include "store/fact_table.h"
 #include "store/outbox.h"
 

@@ -6,8 +6,8 @@
 #include "bayes/score.h"
 #include "bayes/verdict.h"
 #include "mime/mail.h"
-#include "model/job.h"
 #include "model/models.h"
+#include "model/writing/job.h"
 
 typedef enum Intent {
     INTENT_REPORT,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/cache.h"
-#include "model/writer.h"
+#include "model/writing/writer.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 #include "model/models.h"
 
 #include "model/model_parts.h"
-#include "model/refit_scheduler.h"
+#include "model/refits/refit_scheduler.h"
 
 /* Takes `store`. */
 static Models *start(Store *store, const ModelSettings *settings, bool refits_in_background,

@@ -3,7 +3,7 @@
  * adds nothing to the outbox. docs/cluster.md defines the terms. */
 #pragma once
 
-#include "model/unsettled.h"
+#include "model/refits/unsettled.h"
 #include "store/membership.h"
 #include "store/outbox.h"
 

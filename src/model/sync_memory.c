@@ -1,7 +1,7 @@
 #include "model/sync_memory.h"
 
 #include "model/model_parts.h"
-#include "model/trim.h"
+#include "model/writing/trim.h"
 #include "store/ledger.h"
 #include "store/sync_tables.h"
 

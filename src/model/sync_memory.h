@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/sighting.h"
-#include "model/job.h"
 #include "model/models.h"
+#include "model/writing/job.h"
 
 typedef struct SyncMemory {
     GArray *notes;   /* each SyncNote, in order of key */

@@ -1,7 +1,7 @@
 #include "model/verify.h"
 
 #include "model/model_parts.h"
-#include "store/count_pages.h"
+#include "store/counts/count_pages.h"
 #include "store/ledger.h"
 #include "store/membership.h"
 

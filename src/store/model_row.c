@@ -1,6 +1,6 @@
 #include "store/model_row.h"
 
-#include "store/count_pages.h"
+#include "store/counts/count_pages.h"
 #include "store/sql.h"
 
 enum { NAME_COLUMN = 1 };

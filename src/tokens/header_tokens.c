@@ -1,6 +1,6 @@
 #include "tokens/header_tokens.h"
 
-#include "mime/encoded_words.h"
+#include "mime/decoding/encoded_words.h"
 #include "mime/filter_marks.h"
 #include "mime/limits.h"
 #include "tokens/hop.h"

@@ -1,6 +1,6 @@
 #include "tokens/structure_tokens.h"
 
-#include "mime/encoded_words.h"
+#include "mime/decoding/encoded_words.h"
 #include "tokens/word_tokens.h"
 
 enum { EXTENSION_BYTES = 12 };

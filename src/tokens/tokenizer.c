@@ -2,7 +2,7 @@
 
 #include "base/gtube.h"
 #include "body/body.h"
-#include "mime/charset.h"
+#include "mime/decoding/charset.h"
 #include "mime/kept_mail.h"
 #include "tokens/header_tokens.h"
 #include "tokens/prose.h"

@@ -1,5 +1,5 @@
 /* The roles of folders, by name and by special-use. */
-#include "cli/folder_role.h"
+#include "cli/mailboxes/folder_role.h"
 
 typedef struct Case {
     const char *name;

@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "base/hold.h"
 #include "model/learning.h"
-#include "model/refit.h"
-#include "model/refit_scheduler.h"
+#include "model/refits/refit.h"
+#include "model/refits/refit_scheduler.h"
 
 #include <glib/gstdio.h>
 

@@ -1,6 +1,6 @@
 /* Looking counts up in pages and merging and packing them, against a plain search. */
-#include "store/count_index.h"
-#include "store/packed_counts.h"
+#include "store/counts/count_index.h"
+#include "store/counts/packed_counts.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "cli/doctor/postconf.h"
 #include "cli/dovecot/mail_users.h"
 #include "cli/dovecot/recipe.h"
-#include "cli/dovecot_tools.h"
+#include "cli/mailboxes/dovecot_tools.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cli/client.h"
-#include "cli/doveconf.h"
+#include "cli/mailboxes/doveconf.h"
 #include "cli/output.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "cli/dovecot/hooks.h"
 
-#include "cli/folder_role.h"
+#include "cli/mailboxes/folder_role.h"
 
 #define NOTICE "# Written by `hamsift setup dovecot`, which overwrites any change.\n"
 

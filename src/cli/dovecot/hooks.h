@@ -2,7 +2,7 @@
  * with g_free. */
 #pragma once
 
-#include "cli/doveconf.h"
+#include "cli/mailboxes/doveconf.h"
 
 #define HOOK_PROGRAM "hamsift-hook"
 

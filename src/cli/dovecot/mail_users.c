@@ -1,7 +1,7 @@
 #include "cli/dovecot/mail_users.h"
 
 #include "base/gtube.h"
-#include "cli/dovecot_tools.h"
+#include "cli/mailboxes/dovecot_tools.h"
 
 #include <pwd.h>
 #include <shadow.h>

@@ -1,7 +1,7 @@
 /* The Unix users as which Dovecot serves its mailboxes, and so runs hamsift. */
 #pragma once
 
-#include "cli/doveconf.h"
+#include "cli/mailboxes/doveconf.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/folder_role.h"
+#include "cli/mailboxes/folder_role.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "cli/dovecot/recipe_settings.h"
 #include "cli/dovecot/replace_file.h"
 #include "cli/dovecot/trial_config.h"
-#include "cli/dovecot_tools.h"
+#include "cli/mailboxes/dovecot_tools.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cli/dovecot/hooks.h"
-#include "cli/folder_role.h"
+#include "cli/mailboxes/folder_role.h"
 
 static const struct {
     const char *name;

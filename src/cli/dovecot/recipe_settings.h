@@ -2,7 +2,7 @@
  * Private to this folder. */
 #pragma once
 
-#include "cli/doveconf.h"
+#include "cli/mailboxes/doveconf.h"
 
 #define SCORE_SCRIPT "score.sieve"
 #define FILE_SCRIPT "file.sieve"

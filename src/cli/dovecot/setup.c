@@ -3,7 +3,7 @@
 #include "cli/dovecot/mail_users.h"
 #include "cli/dovecot/recipe.h"
 #include "cli/dovecot/replace_file.h"
-#include "cli/dovecot_tools.h"
+#include "cli/mailboxes/dovecot_tools.h"
 #include "cli/output.h"
 
 #include <glib/gstdio.h>

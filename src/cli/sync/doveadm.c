@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "cli/child.h"
-#include "cli/doveconf.h"
-#include "cli/dovecot_tools.h"
+#include "cli/mailboxes/doveconf.h"
+#include "cli/mailboxes/dovecot_tools.h"
 
 enum {
     GUID_DIGITS = 32,

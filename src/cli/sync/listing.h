@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/span.h"
-#include "cli/folder_role.h"
+#include "cli/mailboxes/folder_role.h"
 
 /* What came of the messages that were opened. */
 typedef enum Lesson {

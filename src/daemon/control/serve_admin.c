@@ -3,7 +3,7 @@
 #include "daemon/control/peer_log.h"
 #include "model/export.h"
 #include "model/model_info.h"
-#include "model/refit_scheduler.h"
+#include "model/refits/refit_scheduler.h"
 #include "model/verify.h"
 
 #include <errno.h>

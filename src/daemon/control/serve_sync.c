@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "daemon/control/handlers.h"
 #include "daemon/control/reply_queue.h"
-#include "filter/sync_offer.h"
-#include "filter/sync_plan.h"
+#include "filter/sync/sync_offer.h"
+#include "filter/sync/sync_plan.h"
 #include "model/sync_memory.h"
 
 /* A number from 0 to `max`; 0 if it is missing. */
