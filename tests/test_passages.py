@@ -132,6 +132,8 @@ def test_reporting_padded_spam_does_not_poison_the_filler(trained, model):
         token = next(each for each in tokens if each["token"] == "agenda")
         return token["site"]["spam"] + token["personal"]["spam"]
     spam = [padded(seed, "far inside") for seed in range(1000, 1030)]
+    garden = split(mail.newsletter(1))[1]  # a pitch that the model has yet to learn
+    spam.append(split(mail.spam(1030))[0] + FORMS["far inside"](garden))
     trained.cli("spam", model, stdin=mail.mbox(spam))
     assert spam_count_of_filler() == 0
     assert {each["verdict"] for each in check(spam)} == {"spam"}

@@ -1,6 +1,7 @@
 #include "bayes/ledger_weights.h"
 
 #include "bayes/calibration.h"
+#include "bayes/passages/lesson.h"
 #include "bayes/report_hold.h"
 #include "bayes/report_weight.h"
 
@@ -97,10 +98,12 @@ static void run_pass(Fit *fit, Entry *entries, size_t count, bool is_last)
         if (entries[i].weighing.is_easy || !take_up(fit, report))
             continue;
         Evidence usable = evidence_that_adds_up(&fit->evidence);
+        entries[i].needs_hold = tokens_need_hold(usable.tokens);
+        if (lesson_is_weightless(usable.tokens, report->label))
+            continue;
         entries[i].weighing = report_weight_find(&usable, report);
         entries[i].weighing.unlearned += usable.site ? (float)usable.site->shift : 0;
         entries[i].is_weighed = true;
-        entries[i].needs_hold = tokens_need_hold(usable.tokens);
         double step = (double)entries[i].weighing.weight - report->weight;
         if (is_last)
             step *= 1 - (double)i / (double)count;

@@ -125,6 +125,7 @@ void score_weigh(const Evidence *evidence, Report *report)
     if (!is_margin)
         return;
     Evidence usable = evidence_that_adds_up(evidence);
-    report->weight = has_room ? report_weight_find(&usable, report).weight : 0;
+    bool is_weighed = has_room && !lesson_is_weightless(evidence->tokens, report->label);
+    report->weight = is_weighed ? report_weight_find(&usable, report).weight : 0;
     report->hold = report_hold_find(evidence, report, report->weight);
 }

@@ -1,7 +1,6 @@
 #include "model/learning.h"
 
 #include "bayes/passages/lesson.h"
-#include "bayes/verdict.h"
 #include "model/facts.h"
 #include "model/model_parts.h"
 #include "model/refits/refit_scheduler.h"
@@ -87,15 +86,21 @@ static void add_as(Batch *batch, Feedback *feedback, const Tokens *tokens, Evide
     batch_look_up(batch, feedback->model, evidence);
 }
 
+/* In log-odds. A pitch has no hold on the whole message, so it needs room to spare for refits. */
+#define FIRMLY_FLAGGED 3.5
+
 /* Padded spam is learned without its filler, provided that this is enough to get it flagged. */
 static bool add_pitch(Batch *batch, Feedback *feedback, Evidence *evidence)
 {
     g_autoptr(Tokens) pitch = feedback->report.label == LABEL_SPAM ? score_pitch(evidence) : NULL;
     if (!pitch)
         return false;
+    /* What a user adds to the site's counts can shrink later, so only those can be relied on. */
+    if (totals_reports(model_counts_totals(evidence->site)) > 0 &&
+        score_of(&(Evidence){evidence->tokens, .own = evidence->site}).log_odds < FIRMLY_FLAGGED)
+        return false;
     add_as(batch, feedback, pitch, evidence);
-    if (verdict_of(score_probability(score_of(evidence).log_odds), THRESHOLDS_DEFAULT) ==
-        VERDICT_SPAM)
+    if (score_of(evidence).log_odds >= FIRMLY_FLAGGED)
         return true;
     model_edit_remove(batch_edit(batch, feedback->model), &feedback->report);
     batch_look_up(batch, feedback->model, evidence);

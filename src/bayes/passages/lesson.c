@@ -36,8 +36,12 @@ Tokens *lesson_of_padded_spam(const Evidence *evidence)
     return tokens_of(evidence, passage->has_token);
 }
 
-static bool needs_hold(const Evidence *evidence)
+static bool needs_hold(const Evidence *evidence, Label label)
 {
+    if (label == LABEL_SPAM) {
+        g_autoptr(Tokens) pitch = lesson_of_padded_spam(evidence);
+        return pitch != NULL;
+    }
     if (evidence->tokens->layout.count == 0)
         return false;
     g_auto(Judgement) judgement = judgement_of(evidence);
@@ -52,7 +56,7 @@ Tokens *lesson_unjudged(const Tokens *tokens)
 
 Tokens *lesson_of(const Evidence *evidence, Label label)
 {
-    if (label == LABEL_SPAM || !needs_hold(evidence))
+    if (!needs_hold(evidence, label))
         return lesson_unjudged(evidence->tokens);
     g_autoptr(Tokens) shown = tokens_of(evidence, NULL);
     size_t count = MIN(shown->count, TOKENS_MAX - 1);
