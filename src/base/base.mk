@@ -6,7 +6,7 @@ libbase_a_SOURCES = \
 	src/base/fact.c src/base/fact.h \
 	src/base/gtube.h \
 	src/base/header.c src/base/header.h \
-	src/base/hold.h \
+	src/base/locking.h \
 	src/base/mail_files.c src/base/mail_files.h \
 	src/base/mail_shape.c src/base/mail_shape.h \
 	src/base/mbox.c src/base/mbox.h \

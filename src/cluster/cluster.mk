@@ -11,5 +11,5 @@ libcluster_a_SOURCES += \
 	src/cluster/shared_schema.c src/cluster/shared_schema.h \
 	src/cluster/exchange.c src/cluster/exchange.h
 else
-libcluster_a_SOURCES += src/cluster/absent.c
+libcluster_a_SOURCES += src/cluster/without_postgresql.c
 endif

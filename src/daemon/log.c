@@ -1,6 +1,6 @@
 #include "daemon/log.h"
 
-#include "base/hold.h"
+#include "base/locking.h"
 #include "base/printable.h"
 
 #include <errno.h>

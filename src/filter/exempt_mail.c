@@ -1,6 +1,6 @@
 #include "filter/exempt_mail.h"
 
-#include "base/hold.h"
+#include "base/locking.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "filter/filter.h"
 
 #include "base/error.h"
-#include "base/hold.h"
+#include "base/locking.h"
 #include "tokens/tokenizer.h"
 
 struct Filter {

@@ -1,6 +1,6 @@
 #include "filter/metrics.h"
 
-#include "base/hold.h"
+#include "base/locking.h"
 
 #include <string.h>
 

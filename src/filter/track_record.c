@@ -1,6 +1,6 @@
 #include "filter/track_record.h"
 
-#include "base/hold.h"
+#include "base/locking.h"
 #include "base/protocol.h"
 #include "mime/kept_mail.h"
 #include "model/day_counts.h"

@@ -1,6 +1,6 @@
 #include "model/cache.h"
 
-#include "base/hold.h"
+#include "base/locking.h"
 #include "model/cached_model.h"
 
 #include <stdatomic.h>

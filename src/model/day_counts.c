@@ -1,6 +1,6 @@
 #include "model/day_counts.h"
 
-#include "base/hold.h"
+#include "base/locking.h"
 #include "base/protocol.h"
 #include "model/model_parts.h"
 

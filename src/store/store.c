@@ -1,7 +1,7 @@
 #include "store/store.h"
 
 #include "base/error.h"
-#include "base/hold.h"
+#include "base/locking.h"
 #include "store/db_file.h"
 #include "store/schema.h"
 #include "store/sql.h"

@@ -1,6 +1,6 @@
 /* Which refits run, and when. A stand-in for refit_model notes each call, and can stall or fail. */
 #include "base/error.h"
-#include "base/hold.h"
+#include "base/locking.h"
 #include "model/learning.h"
 #include "model/refits/refit.h"
 #include "model/refits/refit_scheduler.h"

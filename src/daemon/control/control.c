@@ -1,7 +1,7 @@
 #include "daemon/control/control.h"
 
 #include "base/error.h"
-#include "base/hold.h"
+#include "base/locking.h"
 #include "daemon/control/request.h"
 #include "daemon/control/session.h"
 #include "daemon/listener.h"

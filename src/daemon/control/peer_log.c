@@ -1,6 +1,6 @@
 #include "daemon/control/peer_log.h"
 
-#include "base/hold.h"
+#include "base/locking.h"
 
 enum { RATION_BURST = 100, RATION_INTERVAL = 10 * G_TIME_SPAN_SECOND };
 

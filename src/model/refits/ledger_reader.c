@@ -1,7 +1,7 @@
 #include "model/refits/ledger_reader.h"
 
 #include "base/error.h"
-#include "base/hold.h"
+#include "base/locking.h"
 #include "model/model_parts.h"
 #include "store/ledger.h"
 

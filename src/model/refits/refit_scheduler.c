@@ -1,7 +1,7 @@
 #include "model/refits/refit_scheduler.h"
 
 #include "base/error.h"
-#include "base/hold.h"
+#include "base/locking.h"
 #include "bayes/ledger_weights.h"
 #include "model/model_parts.h"
 #include "model/refits/refit.h"

@@ -1,7 +1,7 @@
 #include "model/writing/writer.h"
 
 #include "base/error.h"
-#include "base/hold.h"
+#include "base/locking.h"
 
 #include <malloc.h>
 #include <sys/eventfd.h>
