@@ -136,8 +136,9 @@ def test_the_refit_is_in_force_when_a_bulk_report_returns(daemon, model):
 
 
 @pytest.mark.concurrent
+@pytest.mark.parametrize("scored", [10, 201])
 @pytest.mark.parametrize("labels", [("ham", "spam"), ("spam", "ham")])
-def test_a_first_training_flags_no_good_mail_meanwhile_and_ends_as_a_refit_does(daemon, labels):
+def test_a_first_training_flags_no_good_mail_meanwhile(daemon, labels, scored):
     def write(label, seed):
         """Most of the text is common to both kinds, as in real mail."""
         common = (mail.newsletter(seed + more).partition(b"\n\n")[2] for more in range(8))
@@ -151,11 +152,12 @@ def test_a_first_training_flags_no_good_mail_meanwhile_and_ends_as_a_refit_does(
     daemon.start().cli(first, "--site", stdin=mail.mbox(write(first, seed) for seed in range(200)))
     messages = [*(write(second, seed) for seed in range(200)), mail.message(mail.GTUBE)]
     with Control(daemon) as control:
-        control.write(b"".join(request(second, message, site=True, bulk=True, unscored=place >= 10)
+        control.write(b"".join(request(second, message, site=True, bulk=True,
+                                       unscored=place >= scored)
                                for place, message in enumerate(messages)))
         replies = [control.read() for _ in messages]
         assert [reply["result"] for reply in replies] == ["learned"] * 200 + ["ignored"]
-        assert ["after" in reply for reply in replies] == [True] * 10 + [False] * 191
+        assert ["after" in reply for reply in replies] == [True] * scored + [False] * (201 - scored)
         assert "spam" not in verdicts("ham")
         weighed = {line["label"] for line in daemon.json("reports", "--site") if line.get("weight")}
         assert weighed == {"ham", first}

@@ -118,13 +118,14 @@ static void add_message(Batch *batch, Feedback *feedback, Evidence *evidence)
 
 /* The refit that ends a label's first training weighs every report anew, so few need a weight now.
  * Spam gets none, because the other label's weights could not answer it and good mail would be
- * flagged meanwhile. For the same reason a sample of the ham does. */
+ * flagged meanwhile. For the same reason a sample of the ham does. Inferred reports cannot wait,
+ * because trim.c must see how much room their counts take. */
 static bool can_wait_for_refit(Batch *batch, const Feedback *feedback, const ModelRow *row)
 {
     Label label = feedback->report.label;
     int64_t earlier = row->totals.messages[label];
-    if (!feedback->is_unscored || !feedback->is_bulk || row->method != METHOD_MARGIN ||
-        earlier - row->drift.reports >= SCORE_MIN_REPORTS ||
+    if (!feedback->is_bulk || feedback->report.source == SOURCE_INFERRED ||
+        row->method != METHOD_MARGIN || earlier - row->drift.reports >= SCORE_MIN_REPORTS ||
         (label == LABEL_HAM && (earlier < FIRST_WEIGHED || earlier % WEIGHED_INTERVAL == 0)))
         return false;
     return is_site_model(feedback->model) ||

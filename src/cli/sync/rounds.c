@@ -132,6 +132,7 @@ static bool send_letters(Progress *progress, const GPtrArray *letters, const cha
     const Rounds *rounds = progress->rounds;
     progress->offer = new_request(rounds->invocation, "sync-offer");
     json_object_set_new(progress->offer, "bulk", json_boolean(letters->len > 1));
+    json_object_set_new(progress->offer, "unscored", json_true());
     progress->feed = feed_new(rounds->invocation, progress->offer, on_reply, progress);
     g_autofree char *name = printable(model);
     g_autofree char *what = g_strdup_printf("of %u read for %s", letters->len, name);
