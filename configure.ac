@@ -32,6 +32,8 @@ AC_DEFUN([HAMSIFT_NEED],
                             [ALL_CFLAGS="$ALL_CFLAGS $$1_CFLAGS" ALL_LIBS="$ALL_LIBS $$1_LIBS"],
                             [missing="$missing $3"])])
 HAMSIFT_NEED([GLIB], [glib-2.0 >= 2.74], [libglib2.0-dev])
+AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74], [Debian 12's GLib.])
+AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_74], [The same, so that nothing newer is used.])
 HAMSIFT_NEED([GMIME], [gmime-3.0], [libgmime-3.0-dev])
 HAMSIFT_NEED([ICU], [icu-uc icu-i18n], [libicu-dev])
 HAMSIFT_NEED([GUMBO], [gumbo], [libgumbo-dev])

@@ -11,10 +11,9 @@ typedef struct Span {
 } Span;
 
 /* A string literal, for tables. */
-#define SPAN(literal)                                                                              \
-    {                                                                                              \
-        literal, sizeof(literal) - 1                                                               \
-    }
+// clang-format off
+#define SPAN(literal) {literal, sizeof(literal) - 1}
+// clang-format on
 
 /* g_ascii_tolower is a call into the library, which is too slow for every byte of mail. */
 static inline char ascii_lower(char c)

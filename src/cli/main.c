@@ -101,14 +101,11 @@ static const Command *find_command(const char *name)
     return NULL;
 }
 
-#define SWITCH(name, letter, field, help)                                                          \
-    {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_NONE, field, help, NULL                                      \
-    }
-#define VALUE(name, letter, field, help, what)                                                     \
-    {                                                                                              \
-        name, letter, 0, G_OPTION_ARG_FILENAME, field, help, what                                  \
-    }
+// clang-format off
+#define SWITCH(name, letter, field, help) {name, letter, 0, G_OPTION_ARG_NONE, field, help, NULL}
+#define VALUE(name, letter, field, help, what) \
+    {name, letter, 0, G_OPTION_ARG_FILENAME, field, help, what}
+// clang-format on
 
 static GOptionContext *describe_options(const Command *command, Invocation *to, gboolean *version)
 {

@@ -41,7 +41,8 @@ char **mail_host_local_domains(void)
 MailHost mail_host_read(void)
 {
     /* Unless mynetworks is set, postconf lists the interfaces, which the systemd unit forbids. */
-    char *command[] = {POSTCONF_PATH, "-o", "mynetworks=", "-hx", "myorigin", "mydestination", NULL};
+    char *command[] = {POSTCONF_PATH,   "-o", "mynetworks=", "-hx", "myorigin",
+                       "mydestination", NULL};
     g_autofree char *output = NULL;
     int status;
     bool has_postfix = g_spawn_sync(NULL, command, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,

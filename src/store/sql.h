@@ -31,22 +31,12 @@ typedef struct SqlValue {
     const void *bytes;
 } SqlValue;
 
-#define SQL_INT(value)                                                                             \
-    {                                                                                              \
-        .type = SQLITE_INTEGER, .integer = (int64_t)(value)                                        \
-    }
-#define SQL_TEXT(text)                                                                             \
-    {                                                                                              \
-        .type = SQLITE_TEXT, .bytes = (text)                                                       \
-    }
-#define SQL_BLOB(start, size)                                                                      \
-    {                                                                                              \
-        .type = SQLITE_BLOB, .bytes = (start), .integer = (int64_t)(size)                          \
-    }
-#define SQL_NONE                                                                                   \
-    {                                                                                              \
-        0                                                                                          \
-    }
+// clang-format off
+#define SQL_INT(value) {.type = SQLITE_INTEGER, .integer = (int64_t)(value)}
+#define SQL_TEXT(text) {.type = SQLITE_TEXT, .bytes = (text)}
+#define SQL_BLOB(start, size) {.type = SQLITE_BLOB, .bytes = (start), .integer = (int64_t)(size)}
+#define SQL_NONE {0}
+// clang-format on
 
 /* Starts a statement, given as its name and its values (or SQL_NONE). Read it with sql_row. */
 #define sql_query(db, statement, ...) sql_start(db, statement, (const SqlValue[]){__VA_ARGS__, {0}})

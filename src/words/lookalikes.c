@@ -18,7 +18,8 @@ static const Twins similar = {u"вгикмнптшьѵүҮёїғαγεηικνρ
 /* Small capitals and phonetic letters, which no spelling mixes with others. */
 static const Twins phonetic = {
     u"ɑɡᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ",
-    u"agabcdefghijklmnopqrstuvwyz"};
+    u"agabcdefghijklmnopqrstuvwyz",
+};
 /* Cherokee, Lisu and Coptic. */
 static const Twins distant = {u"ᎪᏴᏟᎠᎬᏀᎻᎥᎫᏦᏞᎷᏢᎡᏚᎢᏙᎳᎩᏃꓮꓐꓚꓓꓰꓝꓖꓧꓲꓙꓗꓡꓟꓠꓳꓑꓣꓢꓔꓴꓦꓪꓫꓬꓜⲥⲟⲣ",
                               u"ABCDEGHiJKLMPRSTVWYZABCDEFGHIJKLMNOPRSTUVWXYZcop"};

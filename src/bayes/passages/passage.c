@@ -11,8 +11,7 @@
 #define HANDICAP 4.0
 #define SHORT_HANDICAP 4.0 /* divided by the number of stretches */
 #define SUSPECT_HEADER 2.0 /* what a header falls short of this counts twice */
-#define SUSPECT_FRAME 3.0  /* what it says against the message besides its Subject too, up to this \
-                            */
+#define SUSPECT_FRAME 3.0  /* so does its evidence of spam outside the Subject, up to this much */
 #define TRUSTED_HEADER (-3.5) /* no passage could make up for it */
 
 /* Past LIMIT_PROSE_BYTES, words stand in for their pairs, stems and shapes this many times. */
