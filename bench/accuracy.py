@@ -12,12 +12,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from accuracy_fourgrams import fourgram_scores
 from accuracy_plot import roc_plot
 from accuracy_scores import Scores
 from speed_mail import Corpus, Message, read_index, write_folder
 from speed_servers import BUILD, Hamsift
 
-WARM_UP = 500
+WARM_UP, SHORT_WARM_UP, SHORT_CORPUS = 500, 100, 2000
 BLEND_SIZES = (500, 2000)
 SMALL_SIZES = ((20, 20), (50, 50), (200, 200), (500, 20), (20, 500))
 TEST_SIZE = 1000
@@ -56,16 +57,27 @@ def labelled(messages: list[Message], label: str) -> list[Message]:
     return [message for message in messages if message.label == label]
 
 
+def after_warm_up(scores: Scores) -> Scores:
+    return Scores(scores.rows[SHORT_WARM_UP if len(scores.rows) < SHORT_CORPUS else WARM_UP:])
+
+
 def online(options: argparse.Namespace, _: Path) -> None:
     """Each message is scored and then learned."""
     heading("corpus", *RATES)
     runs = {}
     for index in options.indexes:
         scores = evaluate("--method", options.method, "--feedback", options.feedback, index)
-        runs[name(index)] = Scores(scores.rows[WARM_UP:])
+        runs[name(index)] = after_warm_up(scores)
         row(name(index), *runs[name(index)].rates())
     if options.plot:
         options.plot.write_text(roc_plot(runs))
+
+
+def fourgrams(options: argparse.Namespace, _: Path) -> None:
+    """The same as online, for a peer: logistic regression on runs of four bytes."""
+    heading("corpus", *RATES)
+    for index in options.indexes:
+        row(name(index), *after_warm_up(fourgram_scores(read_index(index))).rates())
 
 
 def blend(options: argparse.Namespace, scratch: Path) -> None:
@@ -141,7 +153,7 @@ def order(options: argparse.Namespace, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = parser.add_subparsers(required=True)
-    for part in (online, blend, one_sided, small, order):
+    for part in (online, fourgrams, blend, one_sided, small, order):
         command = parts.add_parser(part.__name__.replace("_", "-"), help=part.__doc__)
         command.add_argument("indexes", metavar="INDEX", type=Path, nargs="+")
         command.set_defaults(part=part)

@@ -9,7 +9,7 @@ from accuracy_scores import Scores
 LEFT, TOP, WIDTH, HEIGHT = 70, 20, 480, 360
 FLAGGED_TICKS = (0.01, 0.1, 1, 10)
 MISSED_TICKS = (0.01, 0.1, 1, 10, 100)
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#555555")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 
 
 def along(rate: float, ticks: tuple[float, ...]) -> float:

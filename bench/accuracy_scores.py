@@ -16,7 +16,7 @@ class Scores:
                     for score in self.spam) / 2
         errors = [label for label, verdict, _ in self.rows
                   if (verdict == "spam") != (label == "spam")]
-        return (f"{100 * (1 - below / len(self.ham) / len(self.spam)):.3f}",
+        return (f"{100 * (1 - below / len(self.ham) / len(self.spam)):.4f}",
                 f"{100 * errors.count('ham') / len(self.ham):.2f}",
                 f"{100 * errors.count('spam') / len(self.spam):.1f}")
 
