@@ -7,7 +7,7 @@
  * side of the default threshold for spam, and a little when it lies just on the right side. */
 #define THRESHOLD 2.2
 #define SOFTNESS 1.5      /* in log-odds */
-#define HAM_COST 16.0     /* of flagging ham, against 1 for missing spam */
+#define HAM_COST 17.5     /* of flagging ham, against 1 for missing spam */
 #define WRONG_LABELS 0.02 /* their assumed share, which bounds what one probe can cost */
 #define SHIFT_COST 2.0    /* times the square of the shift */
 
