@@ -11,6 +11,9 @@
 #define WRONG_LABELS 0.02 /* their assumed share, which bounds what one probe can cost */
 #define SHIFT_COST 2.0    /* times the square of the shift */
 
+/* Inferred ham near the threshold is often spam that was read and kept, so it costs this share. */
+#define INFERRED_HAM_SHARE 0.88
+
 /* The probes count for half when this many of them are ham that is scored as ham. */
 #define CLEAR_HAM_FOR_HALF 80.0
 
@@ -32,6 +35,11 @@ static void weigh_labels(const Probe *probes, size_t count, double weights[LABEL
     weights[LABEL_HAM] *= HAM_COST;
 }
 
+static double share_of(const Probe *probe)
+{
+    return probe->is_inferred && probe->label == LABEL_HAM ? INFERRED_HAM_SHARE : 1;
+}
+
 static double cost_of(const Probe *probes, size_t count, const double *weights, double shift)
 {
     double cost = SHIFT_COST * shift * shift;
@@ -39,7 +47,7 @@ static double cost_of(const Probe *probes, size_t count, const double *weights, 
         double above = (probes[i].log_odds + shift - THRESHOLD) / SOFTNESS;
         double right = probes[i].label == LABEL_SPAM ? above : -above;
         if (right < SOFTNESSES_FREE)
-            cost -= weights[probes[i].label] *
+            cost -= weights[probes[i].label] * share_of(&probes[i]) *
                     log(WRONG_LABELS + (1 - WRONG_LABELS) / (1 + exp(-right)));
     }
     return cost;

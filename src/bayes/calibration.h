@@ -9,6 +9,7 @@
 typedef struct Probe {
     Label label;
     float log_odds;
+    bool is_inferred;
 } Probe;
 
 /* What to add to the model's log-odds. It is near 0 if the probes are few or one-sided. */

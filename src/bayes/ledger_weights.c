@@ -118,7 +118,8 @@ static void calibrate(Fit *fit, const Entry *entries, size_t count)
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         if (entries[i].is_weighed)
-            probes[size++] = (Probe){entries[i].report->label, entries[i].weighing.unlearned};
+            probes[size++] = (Probe){entries[i].report->label, entries[i].weighing.unlearned,
+                                     entries[i].report->source == SOURCE_INFERRED};
     fit->shift = calibration_shift(probes, size);
 }
 

@@ -155,8 +155,8 @@ static double shift_for(double centre, size_t ham, size_t spam, size_t mislabell
     g_autofree Probe *probes = g_new(Probe, count);
     for (size_t i = 0; i < count; i++) {
         double spread = (double)(i % 11) - 5;
-        probes[i] =
-            (Probe){i >= ham && i < ham + spam, (float)(centre + spread + (i >= ham ? 7 : -7))};
+        probes[i] = (Probe){i >= ham && i < ham + spam,
+                            .log_odds = (float)(centre + spread + (i >= ham ? 7 : -7))};
     }
     return calibration_shift(probes, count);
 }
