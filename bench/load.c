@@ -78,6 +78,8 @@ static void open_link(Link *link, const char *socket)
         err(1, "%s", socket);
     link->in = fdopen(fd, "r");
     link->out = fdopen(dup(fd), "w");
+    if (!link->in || !link->out)
+        err(1, "%s", socket);
     uint32_t offer[] = {htonl(SMFI_PROT_VERSION), htonl(ALL_ACTIONS), htonl(OFFERED_STEPS)};
     send_packet(link, SMFIC_OPTNEG, offer, sizeof offer);
     receive_packet(link);
@@ -162,7 +164,7 @@ static bool add_message(void *messages, const char *name G_GNUC_UNUSED, const ch
         if (is_in_header)
             is_in_header = add_header_line(&message, *line);
         else
-            g_string_append(g_string_append(message.body, *line), "\r\n");
+            g_string_append_printf(message.body, "%s\r\n", *line);
     }
     g_array_append_val(messages, message);
     return true;

@@ -77,7 +77,7 @@ static void put_tagged(const GString *message, const json_t *reply)
     int first_own = header_first_own(flag_of(reply, "trial"));
     const char *start = message->str;
     const char *end = start + message->len;
-    if (g_str_has_prefix(start, UTF8_BOM))
+    if (strncmp(start, UTF8_BOM, strlen(UTF8_BOM)) == 0)
         start += strlen(UTF8_BOM);
     while (is_envelope_line(start, end))
         start = next_line(start, end);

@@ -7,10 +7,10 @@
 #include "config/settings.h"
 
 typedef struct Ruling {
-    Verdict verdict;
     double score;
     double log_odds;
     double required; /* the spam threshold */
+    Verdict verdict;
     bool is_personal;
     Action action;
     FactKind sender_rule; /* FACT_ALLOW or FACT_BLOCK if one decided */
