@@ -89,6 +89,27 @@ def test_what_is_forgotten_while_postgresql_is_lost_stays_forgotten(cluster):
     assert cluster.sql("SELECT count(*) FROM hamsift_ledger WHERE label IS NULL") == "2"
 
 
+def test_erasures_are_made_again_though_a_new_host_was_first_in_the_new_database(cluster):
+    a, stale = cluster.join(), cluster.join()
+    tell(a, "spam", BOB, 1, 2)
+    records = [record(n, "spam", [7], EVE) for n in (1, 2)]
+    import_records(a, records)
+    cluster.settle()
+    cluster.cut_off(stale)
+    tell(a, "forget", BOB, 1)
+    reset(a, EVE)
+    cluster.settle(a)
+    import_records(a, records[:1])
+    cluster.settle(a)
+    cluster.cut_off(a)
+    recreate(cluster)
+    newcomer = cluster.join()
+    tell(newcomer, "ham", ANN, 1)
+    cluster.settle(newcomer)
+    cluster.settle(newcomer, stale)
+    assert census(cluster.settle()) == {(BOB, "spam"): 1, (EVE, "spam"): 1, (ANN, "ham"): 1}
+
+
 def test_a_host_that_learns_of_a_reset_only_by_comparing_ledgers_keeps_no_trace(cluster, scratch):
     box = Maildir(scratch / "Maildir")
     box.fill(mail.ham, range(2))

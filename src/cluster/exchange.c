@@ -19,6 +19,7 @@ struct Exchange {
     Replica replica;
     Metrics *metrics;
     Postgres *postgres;
+    int64_t address;
     bool has_era; /* this connection has started an era */
     bool is_enlisted;
     int64_t settled_at;
@@ -30,6 +31,7 @@ Exchange *exchange_new(Models *models, Metrics *metrics, Postgres *postgres)
     *exchange = (Exchange){{models, .unsettled = unsettled_new(models)},
                            metrics,
                            postgres,
+                           postgres_address(postgres),
                            .settled_at = g_get_monotonic_time()};
     return exchange;
 }
@@ -44,6 +46,7 @@ void exchange_free(Exchange *exchange)
 static Membership after_seeing(const Exchange *exchange, const News *news)
 {
     Membership next = exchange->replica.host;
+    next.address = exchange->address;
     next.era = news->era;
     next.head = news->head;
     next.horizon = MAX(next.cluster == news->cluster ? next.horizon : 0, news->horizon);
@@ -80,22 +83,25 @@ static int64_t time_to_offer_from(Gap gap, const News *news)
     return gap == GAP_EXPIRED ? INT64_MAX : -1;
 }
 
-/* Publishes again the erasures that this host remembers. They must go before the outbox, whose
- * changes are later. */
-static bool erase_again(Exchange *exchange, const News *news, GError **error)
+/* Publishes again the erasures that this host remembers, into the cluster that `next` names. They
+ * must go before the outbox, whose changes are later. */
+static bool erase_again(Exchange *exchange, const News *news, const Membership *next,
+                        GError **error)
 {
     Replica *replica = &exchange->replica;
+    /* Another cluster's numbers say nothing about which of them have expired. */
+    int64_t horizon = next->cluster == replica->host.cluster ? news->horizon : 0;
     Receipt receipts[CHUNK_CHANGES];
     g_autoptr(GArray) sent = NULL;
     for (;;) {
         const Change *last = sent ? &g_array_index(sent, Change, sent->len - 1) : NULL;
-        GArray *next = replica_read_erasures(replica, news->horizon, last, CHUNK_CHANGES, error);
+        GArray *chunk = replica_read_erasures(replica, horizon, last, CHUNK_CHANGES, error);
         bool is_first = !sent;
         g_clear_pointer(&sent, g_array_unref);
-        sent = next;
+        sent = chunk;
         if (!sent || sent->len == 0)
             return sent != NULL;
-        if (!shared_publish(exchange->postgres, &replica->host, is_first, sent, receipts, error))
+        if (!shared_publish(exchange->postgres, next, is_first, sent, receipts, error))
             return false;
     }
 }
@@ -127,13 +133,14 @@ static bool read_news(Exchange *exchange, int max_changes, News *news, bool *has
                     "the shared tables are so old that they would bring back erased reports. Drop "
                     "the database and create it empty, and the hosts will fill it");
     g_message("cluster: %s; comparing the whole ledger", gap_texts[gap]);
-    if (gap == GAP_LOSS && !erase_again(exchange, news, error))
-        return false;
     Membership next = after_seeing(exchange, news);
     next.is_enrolled = true;
     next.cluster = news->cluster;
     next.position = 0;
     next.checked = news->head;
+    bool lacks_erasures = gap == GAP_LOSS || (gap == GAP_JOINING && !membership_moves(host, &next));
+    if (lacks_erasures && !erase_again(exchange, news, &next, error))
+        return false;
     exchange->has_era = exchange->is_enlisted = false;
     *has_rejoined = true;
     return replica_queue_ledger(&exchange->replica, &next, time_to_offer_from(gap, news), error);
@@ -183,8 +190,8 @@ static bool fetch(Exchange *exchange, bool *has_rejoined, GError **error)
     g_auto(News) news = {0};
     if (!read_news(exchange, CHUNK_CHANGES, &news, has_rejoined, error))
         return false;
-    if (*has_rejoined ||
-        (news.position == host->position && news.era == host->era && news.horizon <= host->horizon))
+    if (*has_rejoined || (news.position == host->position && news.era == host->era &&
+                          news.horizon <= host->horizon && exchange->address == host->address))
         return true;
     Membership next = after_seeing(exchange, &news);
     next.position = news.position;

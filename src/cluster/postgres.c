@@ -1,6 +1,7 @@
 #include "cluster/postgres.h"
 
 #include "base/error.h"
+#include "base/report.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -121,6 +122,20 @@ void postgres_close(Postgres *postgres)
 {
     PQfinish(postgres->connection);
     g_free(postgres);
+}
+
+int64_t postgres_address(const Postgres *postgres)
+{
+    static const char *const keys[] = {"host", "hostaddr", "port", "dbname", "options", NULL};
+    g_autoptr(GString) text = g_string_new("");
+    PQconninfoOption *options = PQconninfo(postgres->connection);
+    for (const PQconninfoOption *option = options; option && option->keyword; option++)
+        if (option->val && g_strv_contains(keys, option->keyword))
+            g_string_append_printf(text, "%s=%s\n", option->keyword, option->val);
+    PQconninfoFree(options);
+    int64_t address;
+    memcpy(&address, digest_of_text(text->str).bytes, sizeof address);
+    return address;
 }
 
 static bool take_input(Postgres *postgres, GError **error)

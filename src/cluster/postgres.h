@@ -18,6 +18,9 @@ Postgres *postgres_connect(const char *conninfo, int stop, GError **error);
 void postgres_close(Postgres *postgres);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Postgres, postgres_close)
 
+/* A hash of the settings that say which database is meant. The password is not among them. */
+int64_t postgres_address(const Postgres *postgres);
+
 /* Runs statements that have no parameters, in one transaction. */
 bool postgres_script(Postgres *postgres, const char *script, GError **error);
 

@@ -90,7 +90,7 @@ static void run_step(Batch *batch, void *data)
         return;
     }
     step->run(batch, step);
-    if (step->next->cluster != step->replica->host.cluster)
+    if (membership_moves(&step->replica->host, step->next))
         erasure_table_expire(db, INT64_MAX);
     else if (step->next->horizon > step->replica->host.horizon)
         erasure_table_expire(db, step->next->horizon);

@@ -16,6 +16,7 @@ Membership membership_read(Db *db)
         .era = sqlite3_column_int64(query, 5),
         .head = sqlite3_column_int64(query, 6),
         .horizon = sqlite3_column_int64(query, 7),
+        .address = sqlite3_column_int64(query, 8),
     };
 }
 
@@ -24,7 +25,7 @@ void membership_save(Db *db, const Membership *membership)
     sql_run(db, SQL_MEMBERSHIP_SAVE, SQL_INT(membership->database),
             SQL_INT(membership->is_enrolled), SQL_INT(membership->cluster),
             SQL_INT(membership->position), SQL_INT(membership->checked), SQL_INT(membership->era),
-            SQL_INT(membership->head), SQL_INT(membership->horizon));
+            SQL_INT(membership->head), SQL_INT(membership->horizon), SQL_INT(membership->address));
 }
 
 void membership_rewind(Db *db)

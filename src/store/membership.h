@@ -13,7 +13,15 @@ typedef struct Membership {
     int64_t era;      /* these two are the cluster's when it was last seen */
     int64_t head;
     int64_t horizon; /* the highest seen; this host too has deleted the erasures up to here */
+    int64_t address; /* a hash of where it last found the cluster; see postgres_address */
 } Membership;
+
+/* Whether `next` is in another cluster, to which this host's erasures do not apply. A new id at the
+ * old address is no move: the database was made anew, and a new host was the first to use it. */
+static inline bool membership_moves(const Membership *host, const Membership *next)
+{
+    return next->cluster != host->cluster && next->address != host->address;
+}
 
 Membership membership_read(Db *db);
 void membership_save(Db *db, const Membership *membership);

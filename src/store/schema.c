@@ -68,6 +68,7 @@ static const char format_2[] = //
     "UPDATE pages SET id = id + (1 << 20) + 1 WHERE id % (1 << 21) = 0;"
     "ALTER TABLE outbox DROP report;"
     "ALTER TABLE membership ADD horizon INT NOT NULL DEFAULT 0;"
+    "ALTER TABLE membership ADD address INT NOT NULL DEFAULT 0;"
     /* A cluster's host reads the shared ledger again, which fills `erasures`. */
     "UPDATE membership SET checked = max(checked, position), position = 0;"
     "CREATE TABLE erasures ("

@@ -16,7 +16,8 @@
 #define FACT_COLUMNS "key, kind, time, text"
 #define IS_INFERRED "source = 2"
 
-#define MEMBERSHIP_COLUMNS "database, is_enrolled, cluster, position, checked, era, head, horizon"
+#define MEMBERSHIP_COLUMNS                                                                         \
+    "database, is_enrolled, cluster, position, checked, era, head, horizon, address"
 
 #define DAY_COUNTS                                                                                 \
     "SELECT name, counter, count FROM days LEFT JOIN models ON key = model WHERE day = ?"
@@ -64,7 +65,7 @@
     X(FACTS_DELETE,    "DELETE FROM facts WHERE model = ?") \
     X(MEMBERSHIP_READ, "SELECT " MEMBERSHIP_COLUMNS " FROM membership") \
     X(MEMBERSHIP_SAVE, "REPLACE INTO membership (rowid, " MEMBERSHIP_COLUMNS ") " \
-                       "VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?)") \
+                       "VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)") \
     X(ERASURE_SAVE,    "REPLACE INTO erasures VALUES (?, ?, ?, ?, ?)") \
     X(ERASURE_TIME,    "SELECT max(time) FROM erasures WHERE model_key = ? AND digest IN (?, x'')") \
     X(ERASURES_READ,   "SELECT model_key, digest, time, source FROM erasures " \
