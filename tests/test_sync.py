@@ -1,6 +1,7 @@
 """`hamsift sync` on Maildirs: what it learns, what it opens, and what it leaves alone."""
 
 import base64
+import gzip
 import json
 import os
 import random
@@ -12,7 +13,7 @@ import pytest
 from support import mail
 from support.control import Control
 from support.maildir import Maildir, set_age, snapshot
-from support.programs import wait_for
+from support.programs import run, wait_for
 
 USER = "bob@example.org"
 
@@ -274,16 +275,58 @@ def last_sync(daemon):
 
 
 def test_it_goes_on_past_what_is_not_mail_and_records_the_failure(daemon, box):
-    bad = [box.add(content, days=20) for content in (b"\x1f\x8b\x08\0packed", b"")]
+    bad = [box.add(content, days=20) for content in (b"a stray note\n", b"")]
     box.add(mail.ham(1))
     box.add(mail.message(mail.GTUBE), ".Junk")
     result = daemon.start().cli("sync", "-u", USER, box, status=65)
-    assert all(path.name in result.stderr for path in bad) and "compressed" in result.stderr
+    assert all(path.name in result.stderr for path in bad) and "not mail" in result.stderr
     assert labels(daemon) == ["ham"]
     assert last_sync(daemon)["failures"] == 1
     assert total(sync(daemon, box), "opened") == 0
     assert last_sync(daemon)["failures"] == 0
     assert abs(last_sync(daemon)["last_time"] - time.time()) < 600
+
+
+def test_a_compressed_maildir_fails_every_run(daemon, box):
+    box.add(gzip.compress(mail.ham(1)), days=20)
+    daemon.start()
+    for _ in range(2):
+        result = daemon.cli("sync", "-u", USER, box, status=65)
+        assert "is compressed" in result.stderr and result.text == ""
+        assert last_sync(daemon)["failures"] == 1
+
+
+# Makes the ten minutes for which sync waits pass in two seconds.
+HASTY_POLL = b"""
+#define _GNU_SOURCE
+#include <poll.h>
+int poll(struct pollfd *fds, nfds_t count, int ms)
+{
+    struct timespec time = {ms == 600000 ? 2 : ms / 1000, ms % 1000 * 1000000L};
+    return ppoll(fds, count, ms < 0 ? 0 : &time, 0);
+}
+"""
+
+# Ann's and Bob's mailboxes have three folders each, and no message can be fetched from them.
+HANGING_DOVEADM = r"""#!/bin/sh
+case "$*" in
+user*) printf 'ann\nbob\n' ;;
+*undraft) for n in 1 2 3; do printf '%032d\t1\tWork%d\t\\Answered\t1\n' $n $n; done ;;
+*) echo "$5" >>"$0.calls"; exec sleep 60 ;;
+esac
+"""
+
+
+def test_a_hanging_doveadm_is_waited_for_once_for_each_user(daemon, scratch):
+    doveadm = scratch / "doveadm"
+    doveadm.write_text(HANGING_DOVEADM)
+    doveadm.chmod(0o755)
+    run("cc", "-shared", "-fPIC", "-o", scratch / "hasty.so", "-xc", "-", stdin=HASTY_POLL)
+    result = daemon.start().cli("sync", "--dovecot", status=74, env={
+        "PATH": f"{scratch}:/usr/bin:/bin", "LD_PRELOAD": str(scratch / "hasty.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    assert result.stderr.count("no output for ten minutes") == 2
+    assert (scratch / "doveadm.calls").read_text().split() == ["ann", "bob"]
 
 
 def test_it_refuses_what_is_not_a_whole_maildir(daemon, box, scratch):

@@ -104,6 +104,11 @@ static const char *why_unreadable(Span bytes, Start start)
     return mail_shape_skip_lead(bytes).size == 0 ? "is empty" : NULL;
 }
 
+bool mail_shape_needs_dovecot(const char *reason)
+{
+    return g_str_has_suffix(reason, USE_SYNC);
+}
+
 Span mail_shape_top_fields(Span bytes)
 {
     Span top;

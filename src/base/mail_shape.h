@@ -11,6 +11,9 @@ Span mail_shape_skip_lead(Span bytes);
  * among them one that only mail has. A Subject alone is enough. */
 const char *mail_shape_why_not_mail(Span bytes);
 
+/* Whether such a reason says that the file is mail after all, in a form that Dovecot can read. */
+bool mail_shape_needs_dovecot(const char *reason);
+
 /* What stands above the first field that only mail has. No sender can have written that. */
 Span mail_shape_top_fields(Span bytes);
 

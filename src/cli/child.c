@@ -11,6 +11,8 @@
 
 enum { READ_SIZE = 64 * 1024, SILENCE_MINUTES = 10, COMPLAINT_MAX = 1024 };
 
+static const char silence[] = "it gave no output for ten minutes";
+
 struct Child {
     char *name;
     GPid pid;
@@ -57,7 +59,7 @@ static bool read_more(Child *child)
         child->why_stopped = "a message is larger than the limit of 256 MB";
     if (!child->why_stopped &&
         poll(&(struct pollfd){child->output, POLLIN, 0}, 1, SILENCE_MINUTES * 60 * 1000) == 0)
-        child->why_stopped = "it gave no output for ten minutes";
+        child->why_stopped = silence;
     if (child->why_stopped)
         return false;
     g_string_set_size(buffer, had + READ_SIZE);
@@ -105,11 +107,22 @@ static bool check_status(const Child *child, int status, GError **error)
                 child->name, (int)strcspn(complaint, "\n"), complaint);
 }
 
-bool child_finish(Child *child, GError **error)
+static void skip_output(Child *child)
 {
     do
         child->taken = child->buffer->len;
     while (read_more(child));
+}
+
+bool child_hangs(Child *child)
+{
+    skip_output(child);
+    return child->why_stopped == silence;
+}
+
+bool child_finish(Child *child, GError **error)
+{
+    skip_output(child);
     if (child->why_stopped)
         kill(child->pid, SIGKILL);
     close(child->output);

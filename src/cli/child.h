@@ -17,6 +17,9 @@ bool child_read_until(Child *child, const char *delimiter, Span *piece);
 /* Has child_finish fail if the program's complaints hold `phrase`, whatever its exit status. */
 void child_fail_on(Child *child, const char *phrase);
 
+/* Skips the rest of the output, and tells whether that ended in ten silent minutes. */
+bool child_hangs(Child *child);
+
 /* Skips the rest of the output, waits for the program, and frees `child`. If the program failed,
  * the error has the first line of its complaint, and its exit status if that is one of sysexits.h.
  */

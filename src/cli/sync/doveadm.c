@@ -59,10 +59,12 @@ char *doveadm_own_name(const char *typed)
 }
 
 /* Takes `error`, which may be NULL. */
-static void finish(Child *doveadm, GError *error, const LetterVisitor *visitor)
+static void finish(DoveadmUser *user, Child *doveadm, GError *error, const LetterVisitor *visitor)
 {
-    if (doveadm)
+    if (doveadm) {
+        user->has_hung = child_hangs(doveadm);
         child_finish(doveadm, &error);
+    }
     if (error)
         visitor->problem(visitor->context, error);
     g_clear_error(&error);
@@ -121,17 +123,17 @@ static void take_value(Rows *rows, Span value)
     }
 }
 
-void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
+void doveadm_list(DoveadmUser *user, const FolderRoles *roles, Listing *listing,
                   const LetterVisitor *visitor)
 {
     GError *error = NULL;
     Child *doveadm = NULL;
-    if (is_pattern(user))
+    if (is_pattern(user->name))
         fail(&error, EX_NOUSER, "doveadm would take a name with * or ? for many users");
     else
-        doveadm = child_start(
-            (const char *[]){"doveadm", "-f", "tab", "fetch", "-u", user, COLUMNS, "undraft", NULL},
-            &error);
+        doveadm = child_start((const char *[]){"doveadm", "-f", "tab", "fetch", "-u", user->name,
+                                               COLUMNS, "undraft", NULL},
+                              &error);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Rows rows = {roles, listing, folders, values};
@@ -143,7 +145,7 @@ void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
     /* For a mailbox whose folders it cannot even list, doveadm exits 0. */
     if (doveadm && g_hash_table_size(folders) == 0)
         child_fail_on(doveadm, "Error: ");
-    finish(doveadm, error, visitor);
+    finish(user, doveadm, error, visitor);
 }
 
 /* Reads one record, "uid: N\ntext:\nBYTESmailbox-guid: GUID\n". doveadm does not quote the bytes,
@@ -176,15 +178,15 @@ static Child *start_fetch(const char *user, const Folder *folder, GHashTable *wa
 }
 
 /* `wanted` maps UIDs to Letters. Returns false if the visitor ended the reading. */
-static bool read_folder(const char *user, const Folder *folder, GHashTable *wanted,
+static bool read_folder(DoveadmUser *user, const Folder *folder, GHashTable *wanted,
                         const LetterVisitor *visitor)
 {
     bool goes_on = true;
-    /* After a message that cannot be read the output is out of step, so the rest is asked for anew.
-     */
-    for (bool is_cut_short = true; is_cut_short && g_hash_table_size(wanted) > 0;) {
+    /* An unreadable message puts the output out of step, so the rest is asked for anew. */
+    bool is_cut_short = true;
+    while (is_cut_short && !user->has_hung && g_hash_table_size(wanted) > 0) {
         GError *error = NULL;
-        Child *doveadm = start_fetch(user, folder, wanted, &error);
+        Child *doveadm = start_fetch(user->name, folder, wanted, &error);
         is_cut_short = false;
         while (doveadm && goes_on && !is_cut_short) {
             g_autofree char *uid = NULL;
@@ -196,13 +198,13 @@ static bool read_folder(const char *user, const Folder *folder, GHashTable *want
             is_cut_short = !bytes.bytes;
             goes_on = is_cut_short || visitor->message(visitor->context, letter, bytes);
         }
-        finish(doveadm, error, visitor);
+        finish(user, doveadm, error, visitor);
     }
     return goes_on;
 }
 
 /* Reads those of `letters` that lie in the first one's folder, and sets each of them to NULL. */
-static bool read_same_folder(const char *user, const Letter **letters, size_t count,
+static bool read_same_folder(DoveadmUser *user, const Letter **letters, size_t count,
                              const LetterVisitor *visitor)
 {
     const Folder *folder = letters[0]->folder;
@@ -216,7 +218,7 @@ static bool read_same_folder(const char *user, const Letter **letters, size_t co
     return read_folder(user, folder, wanted, visitor);
 }
 
-void doveadm_read(const char *user, const GPtrArray *letters, const LetterVisitor *visitor)
+void doveadm_read(DoveadmUser *user, const GPtrArray *letters, const LetterVisitor *visitor)
 {
     g_autofree const Letter **left = g_memdup2(letters->pdata, letters->len * sizeof(void *));
     for (size_t i = 0; i < letters->len; i++) {

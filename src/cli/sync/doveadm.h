@@ -14,8 +14,14 @@ GPtrArray *doveadm_users(GError **error);
  * have a domain added. Free it with g_free. */
 char *doveadm_own_name(const char *typed);
 
-void doveadm_list(const char *user, const FolderRoles *roles, Listing *listing,
+/* One user's mail. Once doveadm has hung on it, nothing more of it is read. */
+typedef struct DoveadmUser {
+    const char *name;
+    bool has_hung;
+} DoveadmUser;
+
+void doveadm_list(DoveadmUser *user, const FolderRoles *roles, Listing *listing,
                   const LetterVisitor *visitor);
 
 /* Visits each Letter of `letters` that is still there, in about that order. */
-void doveadm_read(const char *user, const GPtrArray *letters, const LetterVisitor *visitor);
+void doveadm_read(DoveadmUser *user, const GPtrArray *letters, const LetterVisitor *visitor);

@@ -89,7 +89,9 @@ static bool send_letter(void *context, const Letter *letter, Span bytes)
         g_autoptr(GError) error = NULL;
         fail(&error, EX_DATAERR, "%s: %s", name, refusal);
         on_problem(progress, error);
-        bytes.size = 0; /* which the daemon remembers, so that it fails only this run */
+        if (mail_shape_needs_dovecot(refusal))
+            return true; /* unlearned mail fails every run, until the admin reads it another way */
+        bytes.size = 0;  /* which the daemon remembers, so that it fails only this run */
     }
     const Asked *asked = g_hash_table_lookup(progress->asked, letter);
     json_object_update_new(progress->offer,

@@ -15,6 +15,7 @@ enum { COMPLAINTS_MAX = 10 }; /* for one mailbox */
 typedef struct MailboxSync {
     const char *title;        /* the Maildir's path, or Dovecot's name for the user */
     const FolderRoles *roles; /* NULL for a Maildir */
+    DoveadmUser dovecot;
     int maildir;
     size_t problems;
     int exit_code;
@@ -36,9 +37,9 @@ static void note_problem(void *context, const GError *error)
 
 static void read_letters(void *context, const GPtrArray *letters, const LetterVisitor *visitor)
 {
-    const MailboxSync *mailbox = context;
+    MailboxSync *mailbox = context;
     if (mailbox->roles)
-        doveadm_read(mailbox->title, letters, visitor);
+        doveadm_read(&mailbox->dovecot, letters, visitor);
     else
         maildir_read(mailbox->maildir, letters, visitor);
 }
@@ -50,7 +51,7 @@ static bool sync_mailbox(const Invocation *invocation, MailboxSync mailbox, Fail
     g_autoptr(Listing) listing = listing_new();
     LetterVisitor visitor = {NULL, note_problem, &mailbox};
     if (mailbox.roles)
-        doveadm_list(mailbox.title, mailbox.roles, listing, &visitor);
+        doveadm_list(&mailbox.dovecot, mailbox.roles, listing, &visitor);
     else
         maildir_list(mailbox.maildir, listing, &visitor);
     Rounds rounds = {invocation,   listing,      mailbox.problems > 0,
@@ -67,7 +68,7 @@ static bool sync_mailbox(const Invocation *invocation, MailboxSync mailbox, Fail
     if (cause)
         complain("%s: %s", mailbox.title, cause->message);
     if (model)
-        sync_summary_say(invocation, model, listing);
+        sync_summary_say(invocation, model, listing, mailbox.problems > 0);
     (void)fflush(stdout); /* a log shows how far a long run has come */
     if (cause || mailbox.problems > 0)
         *failures = (Failures){failures->mailboxes + 1, cause ? cause->code : mailbox.exit_code};
@@ -99,7 +100,8 @@ static bool sync_dovecot_user(const Invocation *invocation, const char *user,
     g_autofree char *name = final_name(user);
     Invocation for_user = *invocation;
     for_user.user = name;
-    return sync_mailbox(&for_user, (MailboxSync){user, .roles = roles}, failures, error);
+    return sync_mailbox(&for_user, (MailboxSync){user, roles, .dovecot.name = user}, failures,
+                        error);
 }
 
 static bool sync_dovecot(const Invocation *invocation, Failures *failures, GError **error)

@@ -49,7 +49,8 @@ static bool say_as_text(const Invocation *invocation, const char *model, const F
     return true;
 }
 
-void sync_summary_say(const Invocation *invocation, const char *model, Listing *listing)
+void sync_summary_say(const Invocation *invocation, const char *model, Listing *listing,
+                      bool had_problems)
 {
     const GPtrArray *folders = listing_folders(listing);
     bool has_said = invocation->json;
@@ -59,6 +60,6 @@ void sync_summary_say(const Invocation *invocation, const char *model, Listing *
         else
             has_said |= say_as_text(invocation, model, folders->pdata[i]);
     }
-    if (!has_said)
+    if (!has_said && !had_problems)
         say("%s: nothing new to learn", model);
 }

@@ -4,4 +4,5 @@
 #include "cli/commands.h"
 #include "cli/sync/listing.h"
 
-void sync_summary_say(const Invocation *invocation, const char *model, Listing *listing);
+void sync_summary_say(const Invocation *invocation, const char *model, Listing *listing,
+                      bool had_problems);
