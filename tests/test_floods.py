@@ -10,6 +10,7 @@ import pytest
 
 from support import mail
 from support.control import Control, request
+from support.maildir import Maildir
 from support.watch import assert_scans_rightly, is_sanitized, megabytes, report_counts
 
 LETTERS = bytes.maketrans(bytes(range(256)), bytes(b"abcdefghijklmnop"[n % 16] for n in range(256)))
@@ -133,6 +134,21 @@ def test_behind_a_trusted_user_each_model_has_its_own_ration(daemon):
         codes = [dovecot.ask("spam", mail.spam(seed), user="ann").get("code") for seed in range(60)]
         assert codes[:3] == [None] * 3 and codes[-1] == 75
         assert dovecot.ask("spam", mail.spam(0), user="bob")["result"] == "learned"
+
+
+@pytest.mark.root
+def test_a_used_up_ration_neither_stops_an_admins_sync_nor_hides_a_failed_one(daemon, scratch):
+    box = Maildir(scratch / "Maildir")
+    for folder in "", ".Junk":  # a copy in Junk makes even the plan write
+        box.add(mail.ham(1), folder)
+    daemon.start(bayes={"max_user_writes_mb": 1}, control={"trusted_users": ["mail"]})
+    with Control(daemon, "mail") as dovecot, Control(daemon) as admin:
+        codes = [dovecot.ask("spam", mail.spam(seed), user="ann").get("code") for seed in range(60)]
+        assert codes[-1] == 75
+        dovecot.ask("sync-done", user="ann", failures=1)
+        assert admin.ask("health")["sync"]["failures"] == 1
+        daemon.cli("sync", "-u", "ann", box)
+        assert admin.ask("health")["sync"]["failures"] == 0
 
 
 @pytest.mark.parametrize("harm", [

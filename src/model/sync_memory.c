@@ -40,12 +40,17 @@ typedef struct Tidying {
     const char *model;
     const GArray *keys;
     const GArray *notes;
+    bool is_rationed;
 } Tidying;
 
 static void tidy(Batch *batch, void *data)
 {
     const Tidying *tidying = data;
-    batch_ration(batch, tidying->model);
+    GError *error = NULL;
+    if (tidying->is_rationed && !batch_admit(batch, tidying->model, &error)) {
+        db_abort(batch_db(batch), error);
+        return;
+    }
     Digest key = digest_of_text(tidying->model);
     for (guint i = 0; i < tidying->keys->len; i++)
         sync_notes_delete(batch_db(batch), &key, g_array_index(tidying->keys, int64_t, i));
@@ -55,7 +60,7 @@ static void tidy(Batch *batch, void *data)
 }
 
 bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, const GArray *notes,
-                      GError **error)
+                      bool is_rationed, GError **error)
 {
     Db *db = store_read(models->store, error);
     if (!db)
@@ -64,7 +69,7 @@ bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, con
     if (!store_end(models->store, db, error))
         return false;
     return (keys->len == 0 && notes->len == 0 && !trim_has_too_much_inferred(&row)) ||
-           writer_run(models->writer, tidy, &(Tidying){model, keys, notes}, error);
+           writer_run(models->writer, tidy, &(Tidying){model, keys, notes, is_rationed}, error);
 }
 
 typedef struct Record {
@@ -75,7 +80,6 @@ typedef struct Record {
 static void record_run(Batch *batch, void *data)
 {
     const Record *record = data;
-    batch_ration(batch, record->model);
     Digest key = digest_of_text(record->model);
     sync_runs_save(batch_db(batch), &key, record->run);
 }

@@ -28,9 +28,9 @@ bool sync_memory_standing(Models *models, const char *model, const Digest *diges
 
 /* Deletes the notes with these `keys`, which are int64_t, and saves each SyncNote of `notes`. Also
  * drops inferred reports if a refit has taken the model past its limit. Writes nothing if there is
- * nothing to do. */
+ * nothing to do. With `is_rationed`, fails if the model has used up its ration of writes. */
 bool sync_memory_tidy(Models *models, const char *model, const GArray *keys, const GArray *notes,
-                      GError **error);
+                      bool is_rationed, GError **error);
 
 bool sync_memory_record_run(Models *models, const char *model, int64_t failures, GError **error);
 bool sync_memory_latest_run(Models *models, SyncRun *run, GError **error);

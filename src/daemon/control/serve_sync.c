@@ -51,7 +51,8 @@ json_t *serve_sync_plan(Request *request, GError **error)
         bytes->len / sizeof(Sighting),
         request_flag(request, "partial"),
         request_flag(request, "dry_run"),
-        {number_in(assumed, "ham", SIGHTINGS_MAX), number_in(assumed, "spam", SIGHTINGS_MAX)}};
+        {number_in(assumed, "ham", SIGHTINGS_MAX), number_in(assumed, "spam", SIGHTINGS_MAX)},
+        .is_rationed = !uid_is_admin(request->peer->uid)};
     g_autofree Situation *situations = g_new(Situation, listing.count);
     if (!sync_plan(filter_models(request->filter), &listing, situations, error))
         return NULL;

@@ -144,5 +144,6 @@ bool sync_plan(Models *models, const SyncListing *listing, Situation *situations
     }
     g_autoptr(GArray) stale = find_stale(memory.notes, listing);
     g_autoptr(GArray) twins = find_twins(memory.notes, listing, table);
-    return listing->is_dry_run || sync_memory_tidy(models, listing->model, stale, twins, error);
+    return listing->is_dry_run ||
+           sync_memory_tidy(models, listing->model, stale, twins, listing->is_rationed, error);
 }

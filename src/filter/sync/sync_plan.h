@@ -12,6 +12,7 @@ typedef struct SyncListing {
     bool is_partial;              /* some of the mailbox could not be listed */
     bool is_dry_run;              /* nothing is to be written */
     int64_t assumed[LABEL_COUNT]; /* reports that a dry run would have made by now */
+    bool is_rationed;             /* its writes count toward bayes.max_user_writes_mb */
 } SyncListing;
 
 /* Sets a situation for each sighting: the reason to open it, or SITUATION_NONE. If the memory is

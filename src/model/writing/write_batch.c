@@ -55,13 +55,6 @@ bool batch_admit(Batch *batch, const char *model, GError **error)
     return write_ration_admit(batch->ration, model, batch->settings.max_user_writes_mb, error);
 }
 
-void batch_ration(Batch *batch, const char *model)
-{
-    GError *error = NULL;
-    if (!batch_admit(batch, model, &error))
-        db_abort(batch->db, error);
-}
-
 bool batch_is_full(const Batch *batch)
 {
     return batch->new_counts > NEW_COUNTS_MAX;

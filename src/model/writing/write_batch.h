@@ -14,9 +14,6 @@ const ModelSettings *batch_settings(const Batch *batch);
 /* Has the model pay for its share of the batch's writes. Fails if it has used up its ration. */
 bool batch_admit(Batch *batch, const char *model, GError **error);
 
-/* The same for a job that is alone, whose transaction then fails. */
-void batch_ration(Batch *batch, const char *model);
-
 /* Whether it holds so many new counts that it should take no more jobs. */
 bool batch_is_full(const Batch *batch);
 
