@@ -91,7 +91,7 @@ static bool erase_again(Exchange *exchange, const News *news, const Membership *
     Replica *replica = &exchange->replica;
     /* Another cluster's numbers say nothing about which of them have expired. */
     int64_t horizon = next->cluster == replica->host.cluster ? news->horizon : 0;
-    Receipt receipts[CHUNK_CHANGES];
+    Answer answers[CHUNK_CHANGES];
     g_autoptr(GArray) sent = NULL;
     for (;;) {
         const Change *last = sent ? &g_array_index(sent, Change, sent->len - 1) : NULL;
@@ -101,7 +101,7 @@ static bool erase_again(Exchange *exchange, const News *news, const Membership *
         sent = chunk;
         if (!sent || sent->len == 0)
             return sent != NULL;
-        if (!shared_publish(exchange->postgres, next, is_first, sent, receipts, error))
+        if (!shared_publish(exchange->postgres, next, is_first, sent, answers, error))
             return false;
     }
 }
@@ -151,17 +151,16 @@ static bool read_news(Exchange *exchange, int max_changes, News *news, bool *has
 static bool publish_chunk(Exchange *exchange, const GArray *changes, bool *has_rejoined,
                           GError **error)
 {
-    Receipt receipts[CHUNK_CHANGES];
+    Answer answers[CHUNK_CHANGES];
     g_auto(News) news = {0};
     if (!shared_publish(exchange->postgres, &exchange->replica.host, !exchange->has_era, changes,
-                        receipts, error))
+                        answers, error))
         return false;
     exchange->has_era = true;
     if (!read_news(exchange, 0, &news, has_rejoined, error))
         return false;
     Membership next = after_seeing(exchange, &news);
-    return *has_rejoined ||
-           replica_acknowledge(&exchange->replica, &next, changes, receipts, error);
+    return *has_rejoined || replica_acknowledge(&exchange->replica, &next, changes, answers, error);
 }
 
 /* Publishes all that was in the outbox at the start of the round. */

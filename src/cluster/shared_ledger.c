@@ -236,7 +236,7 @@ static json_t *encode(const Change *change)
 /* A single statement: PostgreSQL takes the lock only once it has all of it, and then commits
  * without this host, which therefore cannot hold up the others by being slow or cut off. */
 bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
-                    const GArray *changes, Receipt *receipts, GError **error)
+                    const GArray *changes, Answer *answers, GError **error)
 {
     json_t *array = json_array();
     for (guint i = 0; i < changes->len; i++)
@@ -253,7 +253,7 @@ bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
     for (guint i = 0; i < changes->len; i++) {
         bool is_absent = row < PQntuples(absent) && postgres_number(absent, row, 0) ==
                                                         g_array_index(changes, Change, i).number;
-        receipts[i] = (Receipt){is_absent, is_absent ? postgres_number(absent, row++, 1) : -1};
+        answers[i] = (Answer){is_absent, is_absent ? postgres_number(absent, row++, 1) : -1};
     }
     return true;
 }

@@ -27,9 +27,9 @@ bool shared_establish(Postgres *postgres, GError **error);
 bool shared_read(Postgres *postgres, const Membership *host, int max_changes, News *news,
                  GError **error);
 
-/* Publishes those of `changes` that are not published yet, and fills in a receipt for each. */
+/* Publishes those of `changes` that are not published yet, and fills in an answer for each. */
 bool shared_publish(Postgres *postgres, const Membership *host, bool starts_era,
-                    const GArray *changes, Receipt *receipts, GError **error);
+                    const GArray *changes, Answer *answers, GError **error);
 
 /* Makes tables in which nothing was ever published carry on the host's cluster. They then look like
  * that cluster's after the loss of all its rows. */

@@ -41,13 +41,13 @@ struct Cache {
 };
 
 /* What a reader found in the cache before it went to the database. */
-typedef struct Sighting {
+typedef struct Glimpse {
     CachedModel *cached;
     bool is_current;
     uint64_t invalidations;
     uint64_t clearings;
     size_t max_bytes; /* 0 if the model is not to be taken in */
-} Sighting;
+} Glimpse;
 
 static void entry_free(void *data)
 {
@@ -119,28 +119,28 @@ void cache_invalidate(Cache *cache, const char *model)
     cache->invalidations++;
 }
 
-static Sighting sight(Cache *cache, const char *model)
+static Glimpse glimpse_at(Cache *cache, const char *model)
 {
     HOLD(&cache->mutex);
-    Sighting sighting = {NULL, false, cache->invalidations, cache->clearings, cache->max_bytes};
+    Glimpse glimpse = {NULL, false, cache->invalidations, cache->clearings, cache->max_bytes};
     Entry *entry = g_hash_table_lookup(cache->entries, model);
     if (entry) {
         g_queue_unlink(queue_of(cache, entry), &entry->link);
         g_queue_push_head_link(queue_of(cache, entry), &entry->link);
-        sighting.cached = cached_model_ref(entry->cached);
-        sighting.is_current = !entry->is_stale;
+        glimpse.cached = cached_model_ref(entry->cached);
+        glimpse.is_current = !entry->is_stale;
     } else if (cache->bytes > cache->max_bytes / 16 * 15 && !is_site_model(model) &&
                ++cache->strangers % ADMISSION_INTERVAL != 0) {
-        sighting.max_bytes = 0;
+        glimpse.max_bytes = 0;
     }
-    return sighting;
+    return glimpse;
 }
 
-static void install(Cache *cache, const char *model, CachedModel *cached, const Sighting *sighting)
+static void install(Cache *cache, const char *model, CachedModel *cached, const Glimpse *glimpse)
 {
     g_autoptr(GPtrArray) removed = g_ptr_array_new_with_free_func(entry_free);
     HOLD(&cache->mutex);
-    if (sighting->clearings != cache->clearings)
+    if (glimpse->clearings != cache->clearings)
         return;
     Entry *older = g_hash_table_lookup(cache->entries, model);
     if (older)
@@ -150,7 +150,7 @@ static void install(Cache *cache, const char *model, CachedModel *cached, const 
         .model = g_strdup(model),
         .cached = cached_model_ref(cached),
         /* If any commit came meanwhile, the model may have been read before it. */
-        .is_stale = sighting->invalidations != cache->invalidations,
+        .is_stale = glimpse->invalidations != cache->invalidations,
         .bytes = cached_model_exists(cached) ? cached_model_bytes(cached) + ENTRY_OVERHEAD : 0,
         .link.data = entry,
     };
@@ -162,10 +162,10 @@ static void install(Cache *cache, const char *model, CachedModel *cached, const 
 
 static ModelCounts *look_up(Cache *cache, const char *model, const Tokens *tokens, GError **error)
 {
-    Sighting sighting = sight(cache, model);
-    g_autoptr(CachedModel) earlier = sighting.cached;
+    Glimpse glimpse = glimpse_at(cache, model);
+    g_autoptr(CachedModel) earlier = glimpse.cached;
     g_autoptr(ModelCounts) counts =
-        sighting.is_current ? cached_model_look_up(earlier, NULL, 0, tokens) : NULL;
+        glimpse.is_current ? cached_model_look_up(earlier, NULL, 0, tokens) : NULL;
     if (counts) {
         cache->hits++;
         return g_steal_pointer(&counts);
@@ -176,11 +176,11 @@ static ModelCounts *look_up(Cache *cache, const char *model, const Tokens *token
         return NULL;
     g_autoptr(CachedModel) cached = cached_model_read(db, model, earlier);
     /* A model that outgrows the cache keeps a part of itself, and leaves room for the others. */
-    counts = cached_model_look_up(cached, db, sighting.max_bytes / 4 * 3, tokens);
+    counts = cached_model_look_up(cached, db, glimpse.max_bytes / 4 * 3, tokens);
     if (!store_end(cache->store, db, error))
         return NULL;
-    if (sighting.max_bytes > 0 || !cached_model_exists(cached))
-        install(cache, model, cached, &sighting);
+    if (glimpse.max_bytes > 0 || !cached_model_exists(cached))
+        install(cache, model, cached, &glimpse);
     return g_steal_pointer(&counts);
 }
 

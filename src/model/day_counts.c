@@ -10,46 +10,47 @@
 
 enum { SECONDS_PER_DAY = 24 * 60 * 60 };
 
-typedef struct Change {
+/* What is to be added to one stored count. */
+typedef struct Addend {
     int day;
     char *model;
     int counter;
     int64_t amount; /* no part of the key */
-} Change;
+} Addend;
 
 struct DayCounts {
     Models *models;
     GThread *thread;
-    GMutex saving; /* held while changes are neither in `unsaved` nor in the database */
+    GMutex saving; /* held while addends are neither in `unsaved` nor in the database */
 
     GMutex mutex; /* guards the rest */
     GCond stop;
     bool is_stopping;
-    GHashTable *unsaved; /* a set of Change */
+    GHashTable *unsaved; /* a set of Addend */
 };
 
-static guint change_hash(const void *data)
+static guint addend_hash(const void *data)
 {
-    const Change *change = data;
-    return g_str_hash(change->model) * 31 + (guint)change->day * 64 + (guint)change->counter;
+    const Addend *addend = data;
+    return g_str_hash(addend->model) * 31 + (guint)addend->day * 64 + (guint)addend->counter;
 }
 
-static gboolean change_equal(const void *first, const void *second)
+static gboolean addend_equal(const void *first, const void *second)
 {
-    const Change *a = first;
-    const Change *b = second;
+    const Addend *a = first;
+    const Addend *b = second;
     return a->day == b->day && a->counter == b->counter && g_str_equal(a->model, b->model);
 }
 
-static void change_free(void *change)
+static void addend_free(void *addend)
 {
-    g_free(((Change *)change)->model);
-    g_free(change);
+    g_free(((Addend *)addend)->model);
+    g_free(addend);
 }
 
-static GHashTable *changes_new(void)
+static GHashTable *addends_new(void)
 {
-    return g_hash_table_new_full(change_hash, change_equal, change_free, NULL);
+    return g_hash_table_new_full(addend_hash, addend_equal, addend_free, NULL);
 }
 
 int day_counts_today(void)
@@ -60,45 +61,45 @@ int day_counts_today(void)
     return (int)((now + local.tm_gmtoff) / SECONDS_PER_DAY);
 }
 
-static void gather(DayCounts *counts, const Change *change)
+static void gather(DayCounts *counts, const Addend *addend)
 {
     HOLD(&counts->mutex);
-    Change *known = g_hash_table_lookup(counts->unsaved, change);
+    Addend *known = g_hash_table_lookup(counts->unsaved, addend);
     if (known) {
-        known->amount += change->amount;
+        known->amount += addend->amount;
         return;
     }
-    Change *copy = g_memdup2(change, sizeof *change);
-    copy->model = g_strdup(change->model);
+    Addend *copy = g_memdup2(addend, sizeof *addend);
+    copy->model = g_strdup(addend->model);
     g_hash_table_add(counts->unsaved, copy);
 }
 
 void day_counts_add(DayCounts *counts, int day, const char *model, int counter, int change)
 {
-    gather(counts, &(Change){day, (char *)model, counter, change});
+    gather(counts, &(Addend){day, (char *)model, counter, change});
 }
 
-static void write_changes(Batch *batch, void *changes)
+static void write_addends(Batch *batch, void *addends)
 {
-    for (const GList *link = changes; link; link = link->next) {
-        const Change *change = link->data;
-        Digest key = digest_of_text(change->model);
-        day_table_add(batch_db(batch), change->day, &key, change->counter, change->amount);
+    for (const GList *link = addends; link; link = link->next) {
+        const Addend *addend = link->data;
+        Digest key = digest_of_text(addend->model);
+        day_table_add(batch_db(batch), addend->day, &key, addend->counter, addend->amount);
     }
     day_table_expire(batch_db(batch), day_counts_today() - PROTOCOL_DAYS_MAX + 1);
 }
 
-/* After a failure the changes wait for the next try. */
+/* After a failure the addends wait for the next try. */
 static void save(DayCounts *counts)
 {
     g_mutex_lock(&counts->saving);
     g_mutex_lock(&counts->mutex);
     g_autoptr(GHashTable) taken = counts->unsaved;
-    counts->unsaved = changes_new();
+    counts->unsaved = addends_new();
     g_mutex_unlock(&counts->mutex);
-    g_autoptr(GList) changes = g_hash_table_get_keys(taken);
-    if (changes && !writer_run(counts->models->writer, write_changes, changes, NULL))
-        for (const GList *link = changes; link; link = link->next)
+    g_autoptr(GList) addends = g_hash_table_get_keys(taken);
+    if (addends && !writer_run(counts->models->writer, write_addends, addends, NULL))
+        for (const GList *link = addends; link; link = link->next)
             gather(counts, link->data);
     g_mutex_unlock(&counts->saving);
 }
@@ -124,7 +125,7 @@ static void *save_until_stopped(void *counts)
 DayCounts *day_counts_start(Models *models)
 {
     DayCounts *counts = g_new(DayCounts, 1);
-    *counts = (DayCounts){models, .unsaved = changes_new()};
+    *counts = (DayCounts){models, .unsaved = addends_new()};
     counts->thread = g_thread_new("day counts", save_until_stopped, counts);
     return counts;
 }
@@ -144,12 +145,12 @@ static void visit_unsaved(DayCounts *counts, const char *model, int first_day, i
                           DayVisitor *visit, void *context)
 {
     HOLD(&counts->mutex);
-    g_autoptr(GList) changes = g_hash_table_get_keys(counts->unsaved);
-    for (const GList *link = changes; link; link = link->next) {
-        const Change *change = link->data;
-        if (change->day >= first_day && change->day <= last_day &&
-            (!model || g_str_equal(model, change->model)))
-            visit(context, change->day, change->model, change->counter, change->amount);
+    g_autoptr(GList) addends = g_hash_table_get_keys(counts->unsaved);
+    for (const GList *link = addends; link; link = link->next) {
+        const Addend *addend = link->data;
+        if (addend->day >= first_day && addend->day <= last_day &&
+            (!model || g_str_equal(model, addend->model)))
+            visit(context, addend->day, addend->model, addend->counter, addend->amount);
     }
 }
 
@@ -167,9 +168,9 @@ bool day_counts_visit(DayCounts *counts, const char *model, int first_day, int l
     return store_end(counts->models->store, db, error);
 }
 
-static gboolean is_of_model(void *change, void *value G_GNUC_UNUSED, void *model)
+static gboolean is_of_model(void *addend, void *value G_GNUC_UNUSED, void *model)
 {
-    return g_str_equal(((Change *)change)->model, model);
+    return g_str_equal(((Addend *)addend)->model, model);
 }
 
 void day_counts_forget(DayCounts *counts, const char *model)

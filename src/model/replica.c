@@ -74,7 +74,7 @@ struct Step {
     Replica *replica;
     const Membership *next;
     const GArray *changes;
-    const Receipt *receipts;
+    const Answer *answers;
     GPtrArray *erased;
     int64_t offers_after;
 };
@@ -158,11 +158,11 @@ static void acknowledge(Batch *batch, const Step *step)
 {
     for (guint i = 0; i < step->changes->len; i++) {
         const Change *change = &g_array_index(step->changes, Change, i);
-        const Receipt *receipt = &step->receipts[i];
+        const Answer *answer = &step->answers[i];
         /* PostgreSQL might lose the erasure before this host has fetched it. */
-        if (receipt->erased >= 0)
-            erasure_table_note(batch_db(batch), change, step->next->head, receipt->erased);
-        if (outbox_remove(batch_db(batch), change) && receipt->is_absent && change->model &&
+        if (answer->erased >= 0)
+            erasure_table_note(batch_db(batch), change, step->next->head, answer->erased);
+        if (outbox_remove(batch_db(batch), change) && answer->is_absent && change->model &&
             change->kind != CHANGE_RESET)
             adopt_change(batch, step->replica,
                          &(Change){.model = change->model, .report = change->report});
@@ -170,9 +170,9 @@ static void acknowledge(Batch *batch, const Step *step)
 }
 
 bool replica_acknowledge(Replica *replica, const Membership *next, const GArray *changes,
-                         const Receipt *receipts, GError **error)
+                         const Answer *answers, GError **error)
 {
-    return take_step((Step){acknowledge, replica, next, changes, .receipts = receipts}, error);
+    return take_step((Step){acknowledge, replica, next, changes, .answers = answers}, error);
 }
 
 typedef struct ResetModel {

@@ -41,10 +41,10 @@ GArray *replica_read_erasures(Replica *replica, int64_t horizon, const Change *l
 bool replica_queue_ledger(Replica *replica, const Membership *next, int64_t offers_after,
                           GError **error);
 
-/* Takes published changes out of the outbox. Where a change's receipt says that the cluster has
+/* Takes published changes out of the outbox. Where a change's answer says that the cluster has
  * no report on its message, this host drops its report too. */
 bool replica_acknowledge(Replica *replica, const Membership *next, const GArray *changes,
-                         const Receipt *receipts, GError **error);
+                         const Answer *answers, GError **error);
 
 /* Applies the cluster's changes. Adds the name of each model that was reset to `erased`, which must
  * free them with g_free. */

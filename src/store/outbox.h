@@ -40,10 +40,10 @@ typedef struct Change {
 } Change;
 
 /* The cluster's answer to a change that was published. */
-typedef struct Receipt {
+typedef struct Answer {
     bool is_absent; /* it has no report or fact with the change's digest */
     int64_t erased; /* the time of its erasure with that digest, or -1 */
-} Receipt;
+} Answer;
 
 /* A reset is stored under an empty digest. */
 static inline size_t change_digest_size(const Change *change)
