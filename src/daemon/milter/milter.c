@@ -1,14 +1,13 @@
 #include "daemon/milter/milter.h"
 
+#include "daemon/milter/own_hop.h"
 #include "daemon/milter/scan_pulse.h"
 #include "filter/delivery.h"
 #include "filter/scan_log.h"
 #include "users/address.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <libmilter/mfapi.h>
-#include <netinet/in.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -18,7 +17,6 @@ enum {
     PACKET_MAX = 1024 * 1024 - 1, /* the default of 64 KB is below Postfix's limit for a header */
     /* With no-reply steps an MTA can be well into a message before we hear of it. */
     IDLE_GRACE = 300 * G_TIME_SPAN_MILLISECOND,
-    HOST_NAME_BYTES = 256,
     DRAIN_STEP = 10 * G_TIME_SPAN_MILLISECOND,
 };
 
@@ -40,9 +38,7 @@ typedef struct Message {
 
 typedef struct Connection {
     unsigned long steps; /* as negotiated */
-    struct sockaddr_storage client;
-    char client_name[HOST_NAME_BYTES]; /* empty if the DNS confirms none */
-    char helo[HOST_NAME_BYTES];
+    OwnHop hop;
     Message *message; /* NULL between messages */
 } Connection;
 
@@ -91,41 +87,19 @@ static Connection *connection_of(SMFICTX *context)
     return connection;
 }
 
-/* The server shows a milter every field but the Received field that it adds itself. Reports have
- * that field, so this writes one that names the same client. */
-static void feed_own_hop(Mail *mail, const Connection *connection)
-{
-    const void *client = &connection->client;
-    char address[INET6_ADDRSTRLEN];
-    if (connection->client.ss_family == AF_INET)
-        inet_ntop(AF_INET, &((const struct sockaddr_in *)client)->sin_addr, address,
-                  sizeof address);
-    else if (connection->client.ss_family == AF_INET6)
-        inet_ntop(AF_INET6, &((const struct sockaddr_in6 *)client)->sin6_addr, address,
-                  sizeof address);
-    else
-        return;
-    /* Both servers put the client's name in the place of a missing HELO. */
-    const char *name = connection->client_name[0] ? connection->client_name : "unknown";
-    g_autofree char *field =
-        g_strconcat("Received: from ", connection->helo[0] ? connection->helo : name, " (", name,
-                    " [", address, "])\r\n", NULL);
-    mail_feed(mail, field, strlen(field));
-}
-
 static Message *message_of(SMFICTX *context)
 {
     Connection *connection = connection_of(context);
     if (!connection->message) {
         connection->message = g_new(Message, 1);
         *connection->message = (Message){
-            .envelope = {(struct sockaddr *)&connection->client,
+            .envelope = {(struct sockaddr *)&connection->hop.client,
                          .recipients = g_ptr_array_new_with_free_func(g_free)},
             .mail = mail_new(),
             .is_awaited = !server.is_past_grace,
         };
         server.messages += connection->message->is_awaited;
-        feed_own_hop(connection->message->mail, connection);
+        own_hop_feed(&connection->hop, connection->message->mail);
     }
     return connection->message;
 }
@@ -153,32 +127,19 @@ static sfsistat on_negotiate(SMFICTX *context, unsigned long actions, unsigned l
     return SMFIS_CONTINUE;
 }
 
-/* The client chooses these names, and they must stay one word of a Received field. */
-static void keep_host_name(char *buffer, const char *name)
-{
-    g_strlcpy(buffer, name ? name : "", HOST_NAME_BYTES);
-    g_strcanon(buffer, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_:[]", '?');
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): libmilter sets the signature
 static sfsistat on_connect(SMFICTX *context, char *host, _SOCK_ADDR *client)
 {
     Connection *connection = connection_of(context);
     end_message(connection);
-    connection->client = (struct sockaddr_storage){0};
-    if (client && client->sa_family == AF_INET)
-        memcpy(&connection->client, client, sizeof(struct sockaddr_in));
-    else if (client && client->sa_family == AF_INET6)
-        memcpy(&connection->client, client, sizeof(struct sockaddr_in6));
-    keep_host_name(connection->client_name, host && host[0] != '[' ? host : NULL);
-    connection->helo[0] = '\0';
+    own_hop_set_client(&connection->hop, host, client);
     return proceed(context, SMFIP_NR_CONN);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): libmilter sets the signature
 static sfsistat on_helo(SMFICTX *context, char *name)
 {
-    keep_host_name(connection_of(context)->helo, name);
+    own_hop_set_helo(&connection_of(context)->hop, name);
     return proceed(context, SMFIP_NR_HELO);
 }
 
