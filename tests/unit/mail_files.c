@@ -53,7 +53,9 @@ static void test_separators(void)
         {"", {SEPARATOR "Content-Length: 49999\n\n", SEPARATOR "To: c\n\n", SEPARATOR "To: d\n"}},
         {"", {SEPARATOR "Content-Length: 47\n\n", SEPARATOR "To: c\n\n", SEPARATOR "To: d\n"}},
         {"", {SEPARATOR "Content-Length: -1\n\n", SEPARATOR "To: c\n"}},
-        {"\xef\xbb\xbf\r\n ", {"From a 1:02\r\nTo: b\r\n\r\n", "From a 1:02 \r\nTo: c\r\n"}},
+        {"\xef\xbb\xbf\r\n ",
+         {"From a 1:02:03\r\nTo: b\r\n\r\n", "From a 1:02 2027 \r\nTo: c\r\n"}},
+        {"", {SEPARATOR "To: b\n\nFrom Bob at 1:02\nPS: a time alone is no date\n"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_split(cases[i].lead, cases[i].messages);
