@@ -18,7 +18,7 @@ enum {
     FACT_BYTES = 90,
     REPORT_BYTES = 160,
     LEDGER_TOKEN_BYTES = 6,
-    COUNT_BYTES = 14, /* a refit has the old counts and the new in the file at once */
+    COUNT_BYTES = 16, /* at the peak, when patches and pages both hold it */
     TOKENS_PER_COUNT = 4,
 };
 
