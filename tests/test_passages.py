@@ -141,6 +141,38 @@ def test_reporting_padded_spam_does_not_poison_the_filler(trained, model):
     trained.cli("verify")
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_a_report_on_padded_spam_holds_and_spares_the_mail_that_was_copied(trained, model):
+    unwanted = padded(1000)
+    copied = split(mail.ham(3000))[0] + b"\n" + filler()
+
+    def flagged():
+        letters = mail.mbox([unwanted, mail.near_copy(unwanted), copied])
+        return [each["verdict"] == "spam" for each in trained.json("check", model, stdin=letters)]
+    trained.cli("spam", model, stdin=unwanted)
+    assert flagged() == [True, True, False]
+    trained.cli("ham", model, stdin=mail.mbox(map(mail.spam, range(100, 300))))  # the pitch's words
+    trained.cli("refit")
+    assert flagged() == [True, True, False]
+    trained.cli("verify")
+    trained.cli("forget", model, stdin=unwanted)
+    assert flagged() == [False, False, False]
+    trained.cli("verify")
+
+
+def test_a_first_training_keeps_the_filler_until_the_report_is_repeated(daemon):
+    def spam_count_of_filler():
+        tokens = daemon.json("explain", "--all", "--site", stdin=mail.message("agenda"))
+        return next(each for each in tokens if each["token"] == "agenda")["site"]["spam"]
+    daemon.start()
+    daemon.cli("ham", "--site", stdin=mail.mbox(map(mail.ham, range(60))))
+    daemon.cli("spam", "--site", stdin=mail.mbox([*map(mail.spam, range(60)), padded(1000)]))
+    daemon.cli("refit")
+    assert spam_count_of_filler() > 0
+    daemon.cli("spam", "--site", stdin=padded(1000))
+    assert spam_count_of_filler() == 0
+
+
 @pytest.mark.parametrize("form, is_hidden", [("before", False), ("hidden pitch", True)])
 def test_explain_shows_the_passage_that_decided(trained, form, is_hidden):
     line = split(mail.spam(1000))[1].decode().splitlines()[2]

@@ -1,7 +1,6 @@
 #include "bayes/ledger_weights.h"
 
 #include "bayes/calibration.h"
-#include "bayes/passages/lesson.h"
 #include "bayes/report_hold.h"
 #include "bayes/report_weight.h"
 
@@ -78,7 +77,7 @@ static void set_hold(Fit *fit, Report *report)
     report->hold = report_hold_find(&fit->evidence, report, 0);
     if (report->hold == 0)
         return;
-    model_counts_rehold(own, report->label, report->hold);
+    model_counts_rehold(own, fit->evidence.tokens, report->label, report->hold);
     count_table_put(fit->counts, sketch, own->held);
     fit->totals = own->totals;
 }
@@ -99,8 +98,6 @@ static void run_pass(Fit *fit, Entry *entries, size_t count, bool is_last)
             continue;
         Evidence usable = evidence_that_adds_up(&fit->evidence);
         entries[i].needs_hold = tokens_need_hold(usable.tokens);
-        if (lesson_is_weightless(usable.tokens, report->label))
-            continue;
         entries[i].weighing = report_weight_find(&usable, report);
         entries[i].weighing.unlearned += usable.site ? (float)usable.site->shift : 0;
         entries[i].is_weighed = true;

@@ -58,23 +58,31 @@ void model_counts_reweigh(ModelCounts *counts, const Tokens *tokens, Label label
     counts->totals = totals;
 }
 
-void model_counts_rehold(ModelCounts *counts, Label label, int64_t change)
+/* A band of filler is counted under both labels. So it is known, which the hold on the very message
+ * needs, and has no vote on the mail that the filler was copied from. */
+void model_counts_rehold(ModelCounts *counts, const Tokens *tokens, Label label, int64_t change)
 {
+    if (change == 0)
+        return;
+    g_autoptr(Tokens) sketch = sketch_of(tokens);
     counts->totals.holds += change;
-    for (size_t i = 0; change != 0 && i < SKETCH_SIZE; i++)
+    for (size_t i = 0; i < SKETCH_SIZE; i++) {
         counts->totals.vocabulary += add_to(&counts->held[i], label, change);
+        if (sketch->occurrences[i] == SKETCH_OF_FILLER)
+            counts->totals.vocabulary += add_to(&counts->held[i], !label, change);
+    }
 }
 
 void model_counts_add(ModelCounts *counts, const Tokens *tokens, const Report *report)
 {
     counts->totals.messages[report->label]++;
     model_counts_reweigh(counts, tokens, report->label, report->weight);
-    model_counts_rehold(counts, report->label, report->hold);
+    model_counts_rehold(counts, tokens, report->label, report->hold);
 }
 
 void model_counts_remove(ModelCounts *counts, const Tokens *tokens, const Report *report)
 {
     counts->totals.messages[report->label]--;
     model_counts_reweigh(counts, tokens, report->label, -(int64_t)report->weight);
-    model_counts_rehold(counts, report->label, -(int64_t)report->hold);
+    model_counts_rehold(counts, tokens, report->label, -(int64_t)report->hold);
 }

@@ -26,9 +26,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModelCounts, g_free)
 /* The totals of a model without reports if `counts` is NULL. */
 const Totals *model_counts_totals(const ModelCounts *counts);
 
-/* How many times `method` counts one of a message's tokens. */
+/* How many times `method` counts one of a message's tokens. To the margin method a note is of no
+ * importance anyway. */
 static inline unsigned model_counts_repeats(Method method, const Tokens *tokens, size_t token)
 {
+    if (method != METHOD_MARGIN && tokens_need_hold(tokens) &&
+        token_kind(tokens->hashes[token]) == TOKEN_NOTE)
+        return 0;
     return method == METHOD_MULTINOMIAL ? tokens->occurrences[token] : 1;
 }
 
@@ -42,4 +46,4 @@ void model_counts_remove(ModelCounts *counts, const Tokens *tokens, const Report
 
 /* These add `change` to the weight, or to the hold, of a report that is counted already. */
 void model_counts_reweigh(ModelCounts *counts, const Tokens *tokens, Label label, int64_t change);
-void model_counts_rehold(ModelCounts *counts, Label label, int64_t change);
+void model_counts_rehold(ModelCounts *counts, const Tokens *tokens, Label label, int64_t change);

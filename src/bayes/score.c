@@ -99,12 +99,6 @@ ScorePassage score_passage(const Evidence *evidence)
     return passage;
 }
 
-Tokens *score_pitch(const Evidence *evidence)
-{
-    Evidence chosen = choose_counts(evidence);
-    return is_trained(&chosen) ? lesson_of_padded_spam(&chosen) : NULL;
-}
-
 Tokens *score_lesson(const Evidence *evidence, Label label)
 {
     Evidence chosen = choose_counts(evidence);
@@ -125,7 +119,6 @@ void score_weigh(const Evidence *evidence, Report *report)
     if (!is_margin)
         return;
     Evidence usable = evidence_that_adds_up(evidence);
-    bool is_weighed = has_room && !lesson_is_weightless(evidence->tokens, report->label);
-    report->weight = is_weighed ? report_weight_find(&usable, report).weight : 0;
+    report->weight = has_room ? report_weight_find(&usable, report).weight : 0;
     report->hold = report_hold_find(evidence, report, report->weight);
 }

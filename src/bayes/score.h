@@ -35,7 +35,6 @@ typedef struct ScorePassage {
 ScorePassage score_passage(const Evidence *evidence);
 
 /* What to learn in place of the message's tokens, or NULL: see passages/lesson.h. */
-Tokens *score_pitch(const Evidence *evidence);
 Tokens *score_lesson(const Evidence *evidence, Label label);
 
 /* A tally as a number of counts, rounded for people to read. */

@@ -76,44 +76,18 @@ static Outcome forget(Batch *batch, Feedback *feedback, const Report *known)
     return OUTCOME_FORGOTTEN;
 }
 
-/* Adds the report with `tokens` in place of those of `evidence`, which is then brought up to date.
- */
-static void add_as(Batch *batch, Feedback *feedback, const Tokens *tokens, Evidence *evidence)
+/* `evidence` is brought up to date. */
+static void add_lesson(Batch *batch, Feedback *feedback, Evidence *evidence)
 {
+    g_autoptr(Tokens) tokens = score_lesson(evidence, feedback->report.label);
+    if (!tokens) {
+        batch_add_report(batch, feedback->model, &feedback->report, evidence);
+        return;
+    }
     g_auto(Evidence) lesson = {.tokens = tokens};
     batch_look_up(batch, feedback->model, &lesson);
     batch_add_report(batch, feedback->model, &feedback->report, &lesson);
     batch_look_up(batch, feedback->model, evidence);
-}
-
-/* In log-odds. A pitch has no hold on the whole message, so it needs room to spare for refits. */
-#define FIRMLY_FLAGGED 3.5
-
-/* Padded spam is learned without its filler, provided that this is enough to get it flagged. */
-static bool add_pitch(Batch *batch, Feedback *feedback, Evidence *evidence)
-{
-    g_autoptr(Tokens) pitch = feedback->report.label == LABEL_SPAM ? score_pitch(evidence) : NULL;
-    if (!pitch)
-        return false;
-    /* What a user adds to the site's counts can shrink later, so only those can be relied on. */
-    if (totals_reports(model_counts_totals(evidence->site)) > 0 &&
-        score_of(&(Evidence){evidence->tokens, .own = evidence->site}).log_odds < FIRMLY_FLAGGED)
-        return false;
-    add_as(batch, feedback, pitch, evidence);
-    if (score_of(evidence).log_odds >= FIRMLY_FLAGGED)
-        return true;
-    model_edit_remove(batch_edit(batch, feedback->model), &feedback->report);
-    batch_look_up(batch, feedback->model, evidence);
-    return false;
-}
-
-static void add_message(Batch *batch, Feedback *feedback, Evidence *evidence)
-{
-    g_autoptr(Tokens) lesson = score_lesson(evidence, feedback->report.label);
-    if (lesson)
-        add_as(batch, feedback, lesson, evidence);
-    else
-        batch_add_report(batch, feedback->model, &feedback->report, evidence);
 }
 
 /* The refit that ends a label's first training weighs every report anew, so few need a weight now.
@@ -147,8 +121,7 @@ static void add_report(Batch *batch, Feedback *feedback, Evidence *evidence)
     }
     if (!evidence->own)
         batch_look_up(batch, feedback->model, evidence);
-    if (!add_pitch(batch, feedback, evidence))
-        add_message(batch, feedback, evidence);
+    add_lesson(batch, feedback, evidence);
 }
 
 /* A repeat replaces the earlier report too: it has a new time, perhaps better tokens, and is

@@ -23,7 +23,28 @@ static size_t count_left_out(const Passage *passage, const Layout *layout)
     return count;
 }
 
-Tokens *lesson_of_padded_spam(const Evidence *evidence)
+/* Takes `tokens`. The result also has `notes`, unless that is NULL, and NEEDS_HOLD. */
+static Tokens *with_hold(Tokens *tokens, const Tokens *notes)
+{
+    size_t noted = notes ? notes->count : 0;
+    size_t kept = MIN(tokens->count, TOKENS_MAX - noted - 1);
+    Tokens *lesson = tokens_new(kept + noted + 1);
+    for (size_t token = 0, note = 0, at = 0; at < kept + noted; at++) {
+        bool is_note =
+            note < noted && (token == kept || notes->hashes[note] < tokens->hashes[token]);
+        const Tokens *from = is_note ? notes : tokens;
+        size_t next = is_note ? note++ : token++;
+        lesson->hashes[at] = from->hashes[next];
+        lesson->occurrences[at] = from->occurrences[next];
+    }
+    lesson->hashes[kept + noted] = NEEDS_HOLD;
+    lesson->occurrences[kept + noted] = 1;
+    g_free(tokens);
+    return lesson;
+}
+
+/* NULL unless the message is a pitch among good text. */
+static Tokens *lesson_of_padded_spam(const Evidence *evidence)
 {
     if (evidence->tokens->layout.count < FILLER_STRETCHES_MIN)
         return NULL;
@@ -33,15 +54,12 @@ Tokens *lesson_of_padded_spam(const Evidence *evidence)
         count_left_out(passage, &evidence->tokens->layout) < FILLER_STRETCHES_MIN ||
         passage_weigh_rest(passage, evidence) > GOOD_TEXT)
         return NULL;
-    return tokens_of(evidence, passage->has_token);
+    g_autoptr(Tokens) notes = sketch_notes(evidence->tokens, passage->has_token);
+    return with_hold(tokens_of(evidence, passage->has_token), notes);
 }
 
-static bool needs_hold(const Evidence *evidence, Label label)
+static bool might_be_flagged(const Evidence *evidence)
 {
-    if (label == LABEL_SPAM) {
-        g_autoptr(Tokens) pitch = lesson_of_padded_spam(evidence);
-        return pitch != NULL;
-    }
     if (evidence->tokens->layout.count == 0)
         return false;
     g_auto(Judgement) judgement = judgement_of(evidence);
@@ -56,14 +74,10 @@ Tokens *lesson_unjudged(const Tokens *tokens)
 
 Tokens *lesson_of(const Evidence *evidence, Label label)
 {
-    if (!needs_hold(evidence, label))
-        return lesson_unjudged(evidence->tokens);
-    g_autoptr(Tokens) shown = tokens_of(evidence, NULL);
-    size_t count = MIN(shown->count, TOKENS_MAX - 1);
-    Tokens *lesson = tokens_new(count + 1);
-    memcpy(lesson->hashes, shown->hashes, count * sizeof *shown->hashes);
-    memcpy(lesson->occurrences, shown->occurrences, count);
-    lesson->hashes[count] = NEEDS_HOLD;
-    lesson->occurrences[count] = 1;
-    return lesson;
+    Tokens *lesson = NULL;
+    if (label == LABEL_SPAM)
+        lesson = lesson_of_padded_spam(evidence);
+    else if (might_be_flagged(evidence))
+        lesson = with_hold(tokens_of(evidence, NULL), NULL);
+    return lesson ? lesson : lesson_unjudged(evidence->tokens);
 }

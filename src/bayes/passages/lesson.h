@@ -4,19 +4,10 @@
 
 #include "bayes/evidence.h"
 
-/* If the message is a pitch among good text, the tokens of its header and the pitch. Otherwise
- * NULL. */
-Tokens *lesson_of_padded_spam(const Evidence *evidence);
-
 /* The tokens that the message shows. NULL if that is all of them. */
 Tokens *lesson_unjudged(const Tokens *tokens);
 
-/* The tokens that the message shows, with NEEDS_HOLD for padded spam, and for good mail that a
- * passage or hidden text might get flagged. NULL if that is just the message's tokens. */
+/* For padded spam, its header and its pitch, with the notes for a hold on the whole message. For
+ * other mail the tokens that it shows, with NEEDS_HOLD for good mail that a passage or hidden text
+ * might get flagged. NULL if that is just the message's tokens. */
 Tokens *lesson_of(const Evidence *evidence, Label label);
-
-/* Padded spam that is kept whole gets a hold and no weight, which would fall on its filler. */
-static inline bool lesson_is_weightless(const Tokens *tokens, Label label)
-{
-    return label == LABEL_SPAM && tokens_need_hold(tokens);
-}
