@@ -102,6 +102,8 @@ ScorePassage score_passage(const Evidence *evidence)
 Tokens *score_lesson(const Evidence *evidence, Label label)
 {
     Evidence chosen = choose_counts(evidence);
+    if (label == LABEL_SPAM && !is_trained(&chosen)) /* it would take any spam for good text */
+        return lesson_unjudged(chosen.tokens);
     return lesson_of(&chosen, label);
 }
 

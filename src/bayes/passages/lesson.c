@@ -5,7 +5,7 @@
 
 /* In log-odds. */
 #define DOUBTFUL (-2.2)  /* above this, mail is no longer ham by default */
-#define GOOD_TEXT (-6.0) /* what filler adds up to */
+#define GOOD_TEXT (-3.0) /* what filler adds up to */
 
 enum { FILLER_STRETCHES_MIN = 30 }; /* more than a signature or a mailing list's footer */
 
