@@ -48,6 +48,20 @@ def test_format_1_opens_and_goes_on_learning(old):
     old.cli("verify")
 
 
+@pytest.mark.parametrize("can_refit", [True, False])
+def test_a_converted_model_is_refitted_before_mail_comes_or_else_is_cautious(old, can_refit):
+    with contextlib.closing(sqlite3.connect(old.database)) as database, database:
+        database.execute(f"CREATE TRIGGER wait BEFORE UPDATE ON models WHEN {not can_refit}"
+                         " AND new.drift_reports = 0 BEGIN SELECT raise(ABORT, 'not yet'); END")
+    old.start(wrapper=["strace", "-Dfo", os.devnull, "-e", "inject=fdatasync:delay_exit=100000"],
+              bayes={"method": "margin"})
+    with contextlib.closing(sqlite3.connect(old.database)) as database:
+        states = database.execute("SELECT drift_reports > 0, shift < -2048 FROM models").fetchall()
+    assert states == [(not can_refit, not can_refit)] * 3
+    old.process.kill()  # LeakSanitizer cannot end a traced program
+    old.process.wait()
+
+
 def test_a_converted_database_has_the_tables_of_a_new_one(old, new_daemon):
     new = new_daemon()
     for each in (old, new):

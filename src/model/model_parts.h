@@ -17,6 +17,6 @@ struct Models {
 };
 
 /* Sets `models->scheduler`. With `has_thread` it starts the background thread, which first looks
- * for models that are due. */
+ * for models that are due, and waits a few seconds for that. */
 void refit_scheduler_start(Models *models, bool has_thread);
 void refit_scheduler_stop(Models *models);

@@ -50,7 +50,10 @@ static const char format_2[] = //
     "ALTER TABLE models ADD facts INT NOT NULL DEFAULT 0;"
     "ALTER TABLE models ADD holds INT NOT NULL DEFAULT 0;"
     "ALTER TABLE models ADD shift INT NOT NULL DEFAULT 0;"
-    "UPDATE models SET key = digest_of_text(name), drift_reports = ham_messages + spam_messages;"
+    /* Format 1's weights would flag too much good mail. So every model is due for a refit, and has
+     * 3 taken off its log-odds until then. */
+    "UPDATE models SET key = digest_of_text(name), drift_reports = ham_messages + spam_messages,"
+    "  shift = -3 * 1024;"
     "CREATE INDEX models_by_key ON models (key);"
     "ALTER TABLE reports ADD hold INT NOT NULL DEFAULT 0;"
     "ALTER TABLE reports ADD source INT NOT NULL DEFAULT 0;"

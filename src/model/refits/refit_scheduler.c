@@ -12,6 +12,7 @@ enum {
     QUICK_REPORTS_MAX = 5000,
     QUICK_TOKENS_MAX = 1000 * QUICK_REPORTS_MAX,
     FIRST_RETRY_DELAY = G_TIME_SPAN_SECOND,
+    START_DELAY_MAX = 5 * G_TIME_SPAN_SECOND,
     RETRY_DELAY_MAX = 10 * G_TIME_SPAN_MINUTE,
 };
 
@@ -32,6 +33,7 @@ struct RefitScheduler {
     unsigned running_count[SIZE_COUNT];
     GHashTable *scheduled; /* models */
     bool are_all_scheduled;
+    bool has_swept;      /* every model has been looked at once */
     int64_t retry_at;    /* when to look at all models again after a failure; otherwise 0 */
     int64_t retry_delay; /* doubles until that succeeds */
 };
@@ -229,13 +231,15 @@ static void *refit_until_stopped(void *data)
         if (!take_scheduled(scheduler, &model))
             return NULL;
         refit_now(scheduler->models, model, REFIT_IF_DUE, &error);
+        HOLD(&scheduler->mutex);
+        scheduler->has_swept = true;
+        g_cond_broadcast(&scheduler->changed);
         if (error && !scheduler->is_stopping && g_strcmp0(fault, error->message) != 0) {
             g_warning("a refit has to wait: %s", error->message);
             g_free(fault);
             fault = g_strdup(error->message);
         } else if (!error && !model) {
             g_clear_pointer(&fault, g_free);
-            HOLD(&scheduler->mutex);
             scheduler->retry_delay = 0;
         }
     }
@@ -248,8 +252,15 @@ void refit_scheduler_start(Models *models, bool has_thread)
     scheduler->running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     scheduler->scheduled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     scheduler->are_all_scheduled = true;
-    if (has_thread)
-        scheduler->thread = g_thread_new("refitter", refit_until_stopped, scheduler);
+    if (!has_thread)
+        return;
+    scheduler->thread = g_thread_new("refitter", refit_until_stopped, scheduler);
+    /* After an upgrade, or a change of method, models score worse until they are refitted. */
+    int64_t deadline = g_get_monotonic_time() + START_DELAY_MAX;
+    HOLD(&scheduler->mutex);
+    while (!scheduler->has_swept &&
+           g_cond_wait_until(&scheduler->changed, &scheduler->mutex, deadline))
+        continue;
 }
 
 void refit_interrupt_all(Models *models)
