@@ -46,7 +46,7 @@ def test_a_copy_that_release_1_left_is_removed(trained):
     assert not os.path.exists(snapshot)
 
 
-@pytest.mark.parametrize("signal", ["INT", "KILL"])
+@pytest.mark.parametrize("signal", ["TERM", "KILL"])
 def test_an_interrupted_client_leaves_only_the_earlier_backup(trained, backup, signal):
     assert traced_backup(trained, backup, "-e", f"inject=fsync:signal={signal}").returncode < 0
     assert [path.read_text() for path in backup.parent.iterdir()] == ["earlier"]

@@ -62,12 +62,13 @@ MISTAKES = {
     "database = 'x';": SYNTAX + "use straight double quotes",
     "database = “x”;": SYNTAX + "use straight double quotes",
     'database\u00a0= "x";': SYNTAX + "the line holds a no-break space",
-    'users = { aliases = ["a",]; };': SYNTAX + "a list must not end with a comma",
     "exempt = { authenticated = true;": SYNTAX + "look for an unclosed quote or bracket",
     "users = {}; users = {};": "duplicate setting name; give each setting once",
     "/* thresholds = { spam = 1; };": "this comment or quote is never closed",
     '@include "/"': "@include is not supported",
 }
+if run("pkg-config", "--atleast-version=1.7", "libconfig", status=None).returncode != 0:
+    MISTAKES['users = { aliases = ["a",]; };'] = SYNTAX + "a list must not end with a comma"
 
 
 def check(daemon, status=0):

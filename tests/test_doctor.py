@@ -195,15 +195,17 @@ def test_the_shipped_set_up_is_healthy(site):
     (OUTSIDE, f"unix:{OUTSIDE}", False),
     ("inet:8893", "inet:[127.0.0.1]:8893", True),
     ("inet:8893@0.0.0.0", "inet:127.0.0.1:8893", True),
-    ("inet:8080", "inet:127.0.0.1:http-alt", False),
+    ("inet:8080", "inet:127.0.0.1:http-alt", None),
     ("inet:8893", "inet:127.0.0.1:8894", False),
     ("inet:8893", "inet:127.0.0.2:8893", False),
-    ("inet:8893", "inet:localhost:8893", False),
+    ("inet:8893", "inet:localhost:8893", None),
     ("inet:8893", "inet:8893@127.0.0.1", False),
 ])
 def test_agrees_with_postfix_on_each_spelling(site, listens, milters, works):
     postfix = site.start_postfix(smtpd_milters=milters, milter_default_action="accept")
     hamsift = site.start_hamsift(milter={"socket": listens})
+    if works is None:  # Debian 13's Postfix can look names up in its chroot, and Debian 12's cannot
+        works = is_scored(postfix)
     findings = about("postfix", hamsift)
     assert statuses(findings) == ["ok" if works else "problem"]
     if ":" in milters and "@" not in milters:  # on the others, smtpd may die and not answer

@@ -115,6 +115,7 @@ namespace inbox {
 
 def test_running_it_again_changes_nothing_whatever_the_umask_and_line_ends(site, dovecot_version):
     office = Office(site, dovecot_version)
+    office.dovecot.imap(BOB).logout()  # by which time Dovecot has read its settings
     MAIN.write_bytes(MAIN.read_bytes().rstrip().replace(b"\n", b"\r\n"))
     MAIN.chmod(0o644)
     office.dovecot.set_up(umask=0o077)

@@ -38,7 +38,7 @@ def test_the_recipe_lets_no_mail_past_another_milter_that_is_down(site):
     postfix.launch()
     with pytest.raises(smtplib.SMTPResponseException) as refusal:
         postfix.send(mail.ham(1000), [BOB])
-    assert refusal.value.smtp_code == 451
+    assert refusal.value.smtp_code in (451, 421)  # Postfix 3.7 and 3.10
 
 
 def test_scores_mail_from_the_sendmail_command_for_its_recipient(site):
