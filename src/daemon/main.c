@@ -26,6 +26,7 @@ static void bound_free_memory(void)
     mallopt(M_ARENA_MAX, (int)MAX(2, g_get_num_processors()));
     mallopt(M_MMAP_THRESHOLD, HEAP_SLACK);
     mallopt(M_TRIM_THRESHOLD, HEAP_SLACK);
+    mallopt(M_MXFAST, 0); /* or each large allocation stops to merge the small free blocks */
     pthread_attr_t threads;
     pthread_attr_init(&threads);
     pthread_attr_setstacksize(&threads, STACK_BYTES);

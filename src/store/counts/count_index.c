@@ -100,9 +100,11 @@ static void get_block(const CountIndex *index, const uint32_t *hashes, size_t co
     uint32_t codes[BLOCK];
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(starts[i] = &index->starts[bucket_of(index, hashes[i])]);
+    /* These are loads, because a processor that is busy drops prefetches. */
+    const volatile uint32_t *entries = index->entries;
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&index->entries[*starts[i]]);
-        __builtin_prefetch(&index->entries[*starts[i] + WINDOW - 1]);
+        (void)entries[*starts[i]];
+        (void)entries[*starts[i] + WINDOW - 1];
     }
     for (size_t i = 0; i < count; i++) {
         codes[i] = find_code(index, starts[i], hashes[i]);
