@@ -21,7 +21,7 @@ enum {
     /* While readers overlap, SQLite cannot reuse the log, so it grows. Past this size the writer
      * waits for them and empties it. */
     LOG_SIZE_MAX = 32 * 1024 * 1024,
-    CHECKPOINT_PAGES = 2048,
+    CHECKPOINT_PAGES = 4096,
     ROOM_RESERVE = 1024 * 1024 * 1024,
 };
 
