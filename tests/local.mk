@@ -13,7 +13,9 @@ check-local: $(check_PROGRAMS)
 FUZZ_TARGETS = *
 FUZZ_FLAGS = -seed=1 -runs=20000 -max_total_time=10
 
-fuzz: $(noinst_LIBRARIES)
+fuzz-libraries: $(noinst_LIBRARIES)
+
+fuzz: fuzz-libraries
 	@set -e; for source in $(srcdir)/tests/fuzz/$(FUZZ_TARGETS).c; do \
 		stem=$${source%.c}; program=fuzzers/$${stem##*/}; echo "  FUZZ     $$program"; \
 		$(MKDIR_P) $$program.corpus; \
@@ -39,7 +41,7 @@ clean-local:
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
-.PHONY: fuzz tidy
+.PHONY: fuzz fuzz-libraries tidy
 EXTRA_DIST += .clang-tidy setup.cfg $(srcdir)/tests/*.py tests/fetch-servers tests/fuzz \
 	tests/cluster-1.sql tests/format-1.sql \
 	tests/dovecot-recipe-1 tests/run-all tests/support
